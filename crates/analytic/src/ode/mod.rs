@@ -1,0 +1,1 @@
+//! High-order integration with located events.

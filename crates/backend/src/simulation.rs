@@ -1,0 +1,90 @@
+//! The two traits of a backend.
+
+use model::{Conditions, Input, Layout, State, States, Urdf};
+
+use crate::{Description, EngineError, Options, Setup};
+
+/// A robot to load.
+#[derive(Debug, Clone, Copy)]
+pub struct Model<'a> {
+    /// The matched profile builds `urdf.robot`; the stock one imports `urdf.text`.
+    pub urdf: &'a Urdf,
+    /// Whether the root link is free. If not, it is fixed at the world's origin.
+    pub floating_base: bool,
+}
+
+impl Model<'_> {
+    /// The shape of this robot's states.
+    pub fn layout(&self) -> Layout {
+        let joints = self.urdf.robot.moving_joints().count();
+        Layout { floating_base: self.floating_base, joints }
+    }
+}
+
+/// A physics engine. Several threads may load robots at once.
+pub trait Backend: Send + Sync {
+    /// The name that selects it, as in `--engine NAME`.
+    fn name(&self) -> &str;
+
+    /// Its version, options and advice.
+    ///
+    /// # Errors
+    /// If the engine is missing, or the options do not go together.
+    fn describe(&self, options: &Options) -> Result<Description, EngineError>;
+
+    /// Loads a robot into a world of its own, without contacts, position limits or mimic.
+    ///
+    /// # Errors
+    /// [`EngineError::Unsupported`] if the engine cannot simulate this robot.
+    fn load(&self, options: &Options, model: Model<'_>)
+    -> Result<Box<dyn Simulation>, EngineError>;
+}
+
+/// A few steps from a fresh state.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Probe {
+    /// Gravity and the step.
+    pub conditions: Conditions,
+    /// Where it starts.
+    pub state: State,
+    /// Held over every step.
+    pub input: Input,
+    /// How many steps to take.
+    pub steps: usize,
+}
+
+/// A robot in an engine. [`reset`](Self::reset) comes before the first step.
+pub trait Simulation {
+    /// What was done to load the robot.
+    fn setup(&self) -> Setup {
+        Setup::default()
+    }
+
+    /// Sets gravity, the step and the state, and forgets everything that earlier steps left behind.
+    ///
+    /// # Errors
+    /// If the engine fails, or cannot take these conditions.
+    fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<(), EngineError>;
+
+    /// Takes `count` steps, applying `input` anew in each, and appends the state after each.
+    ///
+    /// Angles are not wrapped. A state that is not finite is appended like any other.
+    ///
+    /// # Errors
+    /// If the engine fails.
+    fn step(&mut self, input: &Input, count: usize, states: &mut States)
+    -> Result<(), EngineError>;
+
+    /// Resets and steps for each probe in turn, appending the state after every step.
+    ///
+    /// A backend for which a call is costly does them all in one.
+    ///
+    /// # Errors
+    /// As for [`reset`](Self::reset) and [`step`](Self::step).
+    fn probe(&mut self, probes: &[Probe], states: &mut States) -> Result<(), EngineError> {
+        probes.iter().try_for_each(|probe| {
+            self.reset(&probe.conditions, &probe.state)?;
+            self.step(&probe.input, probe.steps, states)
+        })
+    }
+}

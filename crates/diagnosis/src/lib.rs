@@ -1,0 +1,1 @@
+//! Checks from single steps which model an engine simulates, and names what differs.

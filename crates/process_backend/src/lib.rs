@@ -1,0 +1,1 @@
+//! Any physics engine as a backend, in a child process.

@@ -1,0 +1,1 @@
+//! The Rapier physics engine as a backend, in process.

@@ -1,0 +1,1 @@
+//! Plots, the HTML report and the files that CI systems read, drawn from saved results.

@@ -1,0 +1,82 @@
+//! `results.json` as a whole.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Gate, Problem, Run, ScenarioRecord, Verdict};
+
+/// How the harness ends. Where several apply, the greatest by `Ord` wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ExitCode {
+    /// 0: everything that was asked for ran and passed.
+    Passed,
+    /// 1: a check failed or, with a baseline, something is worse than it.
+    Failed,
+    /// 3: an engine is missing, crashed, timed out or does not support a run.
+    Incomplete,
+    /// 2: bad usage or input.
+    BadInput,
+}
+
+impl From<ExitCode> for u8 {
+    fn from(code: ExitCode) -> Self {
+        match code {
+            ExitCode::Passed => 0,
+            ExitCode::Failed => 1,
+            ExitCode::BadInput => 2,
+            ExitCode::Incomplete => 3,
+        }
+    }
+}
+
+/// Everything that one invocation of the harness found.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Results {
+    /// The version of this format.
+    pub format: u32,
+    /// The version of the harness that wrote it.
+    #[serde(default)]
+    pub harness_version: String,
+    /// One for each scenario and engine.
+    pub runs: Vec<Run>,
+    /// What was simulated. A refused file has runs and no entry here.
+    #[serde(default)]
+    pub scenarios: Vec<ScenarioRecord>,
+    /// The comparison with a baseline, if one was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Gate>,
+    /// What makes the results incomplete as a whole, such as a missing shard.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Problem>,
+}
+
+impl Results {
+    /// The version of the format that is written.
+    pub const FORMAT: u32 = 1;
+
+    /// Results in the current format.
+    pub fn new(scenarios: Vec<ScenarioRecord>, runs: Vec<Run>) -> Self {
+        let harness_version = env!("CARGO_PKG_VERSION").into();
+        Self {
+            format: Self::FORMAT,
+            harness_version,
+            runs,
+            scenarios,
+            gate: None,
+            problems: Vec::new(),
+        }
+    }
+
+    /// How the harness ends with these results.
+    pub fn exit_code(&self) -> ExitCode {
+        let codes = self.runs.iter().map(|run| match run.verdict {
+            Verdict::Pass => ExitCode::Passed,
+            Verdict::Fail => ExitCode::Failed,
+            Verdict::Error if run.error.as_ref().is_some_and(|error| error.bad_input) => {
+                ExitCode::BadInput
+            }
+            Verdict::Error | Verdict::Unsupported => ExitCode::Incomplete,
+        });
+        codes.max().unwrap_or(ExitCode::BadInput)
+    }
+}

@@ -1,0 +1,200 @@
+//! One engine on one scenario.
+
+use std::collections::BTreeMap;
+
+use backend::{Cause, Override, Precision};
+use model::Diagnostic;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The outcome of a run. Only `pass` is a pass.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Every check passed.
+    Pass,
+    /// A check failed.
+    Fail,
+    /// The input was refused, or the engine or the reference gave no result.
+    #[default]
+    Error,
+    /// The engine cannot do what the scenario needs.
+    Unsupported,
+}
+
+/// One engine on one scenario or, for `check`, on one robot. Every number in it is finite.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Run {
+    /// The scenario's name.
+    pub scenario: String,
+    /// The engine with its options.
+    pub engine: String,
+    /// Empty if the engine never answered.
+    #[serde(default)]
+    pub engine_version: String,
+    /// What the engine computes in.
+    #[serde(default)]
+    pub precision: Precision,
+    /// The outcome.
+    pub verdict: Verdict,
+    /// What was measured. A name that ends in `_error` is better when smaller.
+    #[serde(default)]
+    pub metrics: BTreeMap<String, f64>,
+    /// Why it failed, the weightiest first.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    /// What the verdict rests on.
+    #[serde(default)]
+    pub checks: Vec<Check>,
+    /// The textbook recurrence that the engine follows, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scheme: Option<String>,
+    /// Why the verdict is `error` or `unsupported`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<RunError>,
+    /// The engine's defaults that its backend changed.
+    #[serde(default)]
+    pub overrides: Vec<Override>,
+    /// What else a reader should know.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The shell command that repeats this run.
+    #[serde(default)]
+    pub command: String,
+    /// The engine's motions, in the order of the scenario's.
+    #[serde(default)]
+    pub traces: Vec<Trace>,
+}
+
+/// A measured value beside its tolerance.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    /// Such as `model`, `angle`, `length`, `energy` or `reproducibility`.
+    pub name: String,
+    /// The motion that it was measured on, if on one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub motion: Option<String>,
+    /// Whether it passed.
+    pub passed: bool,
+    /// `None` if there was nothing finite to measure, which never passes.
+    pub value: Option<f64>,
+    /// The largest value that passes.
+    pub tolerance: f64,
+    /// Of the value and the tolerance. Empty for a ratio.
+    pub unit: String,
+    /// Where the tolerance comes from.
+    pub reason: String,
+    /// The time at which the comparison ends, in s.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub horizon: Option<f64>,
+    /// The column of the trace's table that holds this error over time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+}
+
+/// One way in which an engine differs from the model.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    /// The kind of difference.
+    pub cause: Cause,
+    /// The joint that it is on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joint: Option<String>,
+    /// The link that it is on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+    /// The parameter that `declared` and `observed` are values of, with its unit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quantity: Option<String>,
+    /// What the model says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declared: Option<f64>,
+    /// What the engine's motion shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed: Option<f64>,
+    /// The share of the error that it explains, from 0 to 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explains: Option<f64>,
+    /// Other explanations that the motion cannot tell from this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<String>,
+    /// The line of the robot's file that declares the joint or link.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// The difference, in a sentence.
+    pub message: String,
+    /// What to do about it: the backend's own advice, where it has any.
+    pub fix: String,
+}
+
+impl Finding {
+    /// A finding that has no place and no values yet.
+    pub fn new(cause: Cause, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self {
+            cause,
+            joint: None,
+            link: None,
+            quantity: None,
+            declared: None,
+            observed: None,
+            explains: None,
+            alternatives: Vec::new(),
+            line: None,
+            message: message.into(),
+            fix: fix.into(),
+        }
+    }
+}
+
+/// Something wrong or doubtful, with its place.
+#[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Problem {
+    /// The file that it is in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The line in that file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// What it is.
+    pub message: String,
+    /// What to do about it. May be empty.
+    #[serde(default)]
+    pub fix: String,
+}
+
+impl From<&Diagnostic> for Problem {
+    fn from(diagnostic: &Diagnostic) -> Self {
+        Self {
+            file: diagnostic.file.as_ref().map(|file| file.display().to_string()),
+            line: diagnostic.line,
+            message: diagnostic.message.clone(),
+            fix: diagnostic.fix.clone(),
+        }
+    }
+}
+
+/// Why a run has no result.
+#[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
+pub struct RunError {
+    /// Whether the user's input is at fault, and not the engine or the reference.
+    pub bad_input: bool,
+    /// What happened.
+    #[serde(flatten)]
+    pub problem: Problem,
+}
+
+/// What an engine did in one motion.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Trace {
+    /// The motion's name.
+    pub motion: String,
+    /// Its CSV file, relative to the output folder.
+    pub table: String,
+    /// A few positions from before round-off can have grown, for a baseline to compare:
+    /// rows of a time and then the motion's coordinates.
+    #[serde(default)]
+    pub samples: Vec<Vec<f64>>,
+    /// How far round-off alone can move a position among the samples, in rad or m.
+    #[serde(default)]
+    pub sample_noise: f64,
+}
