@@ -1,1 +1,21 @@
 //! Any physics engine as a backend, in a child process.
+//!
+//! The child, an *adapter*, reads one JSON request a line and answers each with one line, as
+//! `docs/protocol.md` sets out. [`ProcessBackend`] runs any such command, and [`bundled`] gives
+//! the adapters that are embedded here.
+
+mod bundled;
+mod child;
+mod embedded;
+mod group;
+mod install;
+mod pool;
+mod process;
+mod protocol;
+mod simulation;
+mod tail;
+
+pub use bundled::bundled;
+pub use group::kill_children;
+pub use install::{InstallError, install};
+pub use process::ProcessBackend;

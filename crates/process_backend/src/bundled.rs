@@ -1,0 +1,146 @@
+//! The engines whose adapters are embedded, and where each is installed.
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use backend::{Backend, EngineError, OptionHelp, Options};
+use sha2::{Digest, Sha256};
+
+use crate::pool::Launcher;
+use crate::process::locate;
+use crate::{ProcessBackend, embedded};
+
+/// Each has `NAME_adapter.py` and `NAME.pins.txt` in `adapters/`.
+pub(crate) const ENGINES: [Bundled; 4] = [
+    Bundled { name: "pybullet", registry: Registry::PyPi },
+    Bundled { name: "gazebo", registry: Registry::CondaForge },
+    Bundled { name: "mujoco", registry: Registry::PyPi },
+    Bundled { name: "drake", registry: Registry::PyPi },
+];
+
+/// PyBullet, Gazebo, MuJoCo and Drake, whether installed or not. Nothing is started yet.
+pub fn bundled() -> Vec<Arc<dyn Backend>> {
+    let python = OptionHelp {
+        name: "python".into(),
+        help: "the Python of your own installation, in place of the private one".into(),
+        ..Default::default()
+    };
+    let backend = |engine: Bundled| -> Arc<dyn Backend> {
+        Arc::new(ProcessBackend::launched_by(
+            engine.name.into(),
+            Arc::new(engine),
+            vec![python.clone()],
+        ))
+    };
+    ENGINES.map(backend).into()
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Registry {
+    PyPi,
+    CondaForge,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Bundled {
+    pub(crate) name: &'static str,
+    pub(crate) registry: Registry,
+}
+
+impl Bundled {
+    fn pins_file(&self) -> impl Iterator<Item = &'static str> {
+        let text = embedded::text(&format!("{}.pins.txt", self.name));
+        text.expect("each bundled engine has pins").lines().map(str::trim)
+    }
+
+    /// The packages to install.
+    pub(crate) fn pins(&self) -> impl Iterator<Item = &'static str> {
+        self.pins_file().filter(|line| !line.is_empty() && !line.starts_with('#'))
+    }
+
+    /// The versions of Python that the pins suit, the best first.
+    pub(crate) fn python_versions(&self) -> Vec<&'static str> {
+        let listed = self.pins_file().filter_map(|line| line.strip_prefix("# python:"));
+        listed.flat_map(str::split_whitespace).collect()
+    }
+
+    /// Named after the pins, so that harnesses with different pins can share a cache.
+    pub(crate) fn environment(&self) -> Option<Environment> {
+        let digest = Sha256::digest(self.pins().collect::<Vec<_>>().join("\n"));
+        let tag: String = digest[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+        Some(Environment(cache_folder()?.join("engines").join(format!("{}-{tag}", self.name))))
+    }
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    match env::var_os("HARNESS_CACHE").filter(|folder| !folder.is_empty()) {
+        Some(folder) => path::absolute(folder).ok(),
+        None => Some(dirs::cache_dir()?.join("physics-harness")),
+    }
+}
+
+impl Launcher for Bundled {
+    fn command(&self, options: &Options, embedded: &Path) -> Result<Command, EngineError> {
+        let mut command = match options.get("python") {
+            Some(python) => Command::new(locate(python, Path::new("."))),
+            None => {
+                let installed = self.environment().filter(Environment::is_complete);
+                installed.map(|environment| environment.python()).ok_or_else(|| {
+                    EngineError::Missing {
+                        message: format!("engine `{}` is not installed", self.name),
+                        fix: self.fix(options),
+                    }
+                })?
+            }
+        };
+        // Engines drop log files where they run, and NumPy's threads only slow its start.
+        command.current_dir(embedded).env("OPENBLAS_NUM_THREADS", "1");
+        command.arg(embedded.join(format!("{}_adapter.py", self.name)));
+        Ok(command)
+    }
+
+    fn fix(&self, options: &Options) -> String {
+        let name = self.name;
+        match options.get("python") {
+            Some(_) => format!(
+                "name a Python that has {name}, or leave `python=` out and run \
+                 `harness engines install {name}`"
+            ),
+            None => format!(
+                "run `harness engines install {name}`, or use your own with `{name}:python=PATH`"
+            ),
+        }
+    }
+
+    fn lacks_engine(&self, printed: &str) -> bool {
+        printed.lines().last().is_some_and(|line| line.trim().starts_with("ModuleNotFoundError"))
+    }
+}
+
+/// The folder of an engine's private installation.
+pub(crate) struct Environment(pub(crate) PathBuf);
+
+impl Environment {
+    /// Written last, so that an installation that was cut short does not count.
+    pub(crate) fn receipt(&self) -> PathBuf {
+        self.0.join("harness-pins.txt")
+    }
+
+    /// The interpreter is a link, which dangles once the Python that made it is removed.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.receipt().exists() && self.interpreter().exists()
+    }
+
+    pub(crate) fn interpreter(&self) -> PathBuf {
+        self.0.join("bin/python")
+    }
+
+    /// Its Python, blind to the user's other packages.
+    pub(crate) fn python(&self) -> Command {
+        let mut command = Command::new(self.interpreter());
+        command.env_remove("PYTHONPATH").env_remove("PYTHONHOME").env("PYTHONNOUSERSITE", "1");
+        command
+    }
+}

@@ -1,0 +1,180 @@
+//! One running adapter: a line goes in and a line comes back, within limits of time and size.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::{self, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::group::Group;
+use crate::tail::Tail;
+
+/// The longest reply, and the most that an adapter may print while it works on one request.
+pub(crate) const MAX_MEBIBYTES: usize = 64;
+const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
+/// The most that may come on standard output before the first reply.
+const MAX_BANNER_BYTES: usize = 1 << 20;
+/// How long a read or a write blocks before the child's health is looked at.
+const PULSE: Duration = Duration::from_millis(50);
+
+/// Why no line came back.
+#[derive(Debug)]
+pub(crate) enum Silence {
+    Ended(ExitStatus),
+    ClosedStream,
+    TimedOut,
+    FloodedOutput,
+    FloodedErrors,
+}
+
+pub(crate) struct Child {
+    process: process::Child,
+    group: Group,
+    // Sockets, because the standard library gives pipes no timeouts.
+    requests: UnixStream,
+    replies: BufReader<UnixStream>,
+    errors: Tail,
+    line: Vec<u8>,
+    has_replied: bool,
+}
+
+/// What one exchange may use up.
+struct Budget {
+    start: Instant,
+    timeout: Duration,
+    printed_before: usize,
+}
+
+impl Child {
+    pub(crate) fn spawn(group: Group, mut command: Command) -> io::Result<Self> {
+        let (requests, stdin) = UnixStream::pair()?;
+        let (replies, stdout) = UnixStream::pair()?;
+        let (errors, stderr) = io::pipe()?;
+        requests.set_write_timeout(Some(PULSE))?;
+        replies.set_read_timeout(Some(PULSE))?;
+        command.stdin(OwnedFd::from(stdin)).stdout(OwnedFd::from(stdout));
+        command.stderr(Stdio::from(stderr));
+        Ok(Self {
+            errors: Tail::follow(errors)?,
+            process: group.spawn(command)?,
+            group,
+            requests,
+            replies: BufReader::with_capacity(1 << 16, replies),
+            line: Vec::new(),
+            has_replied: false,
+        })
+    }
+
+    /// Sends a line and waits for the one that answers it.
+    pub(crate) fn exchange(&mut self, request: &[u8], timeout: Duration) -> Result<&[u8], Silence> {
+        let budget = Budget { start: Instant::now(), timeout, printed_before: self.errors.total() };
+        self.write(request, &budget)?;
+        let mut banner_bytes = 0;
+        loop {
+            self.read_line(&budget)?;
+            if self.has_replied || self.line.trim_ascii_start().starts_with(b"{") {
+                self.has_replied = true;
+                return Ok(&self.line);
+            }
+            // Engines greet when they are imported, before an adapter can take the stream over.
+            self.errors.add(&self.line);
+            banner_bytes += self.line.len();
+            if banner_bytes > MAX_BANNER_BYTES {
+                return Err(Silence::FloodedOutput);
+            }
+        }
+    }
+
+    fn write(&mut self, mut rest: &[u8], budget: &Budget) -> Result<(), Silence> {
+        while !rest.is_empty() {
+            match self.requests.write(rest) {
+                Ok(length) => rest = &rest[length..],
+                Err(error) if is_pause(&error) => self.check_alive()?,
+                // What it wrote before it stopped reading says more than a broken pipe does.
+                Err(_) => break,
+            }
+            if !rest.is_empty() {
+                self.check_budget(budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_line(&mut self, budget: &Budget) -> Result<(), Silence> {
+        self.line.clear();
+        loop {
+            match self.replies.fill_buf() {
+                Ok(mut arrived @ [_, ..]) => {
+                    let length = arrived.read_until(b'\n', &mut self.line).unwrap_or_default();
+                    self.replies.consume(length);
+                }
+                Err(error) if is_pause(&error) => self.check_alive()?,
+                Ok([]) | Err(_) => return Err(self.why_closed()),
+            }
+            if self.line.len() > MAX_BYTES {
+                return Err(Silence::FloodedOutput);
+            }
+            if self.line.ends_with(b"\n") && self.has_replied {
+                return Ok(());
+            }
+            self.check_budget(budget)?;
+            if self.line.ends_with(b"\n") {
+                return Ok(());
+            }
+        }
+    }
+
+    fn check_budget(&self, budget: &Budget) -> Result<(), Silence> {
+        if self.errors.total() - budget.printed_before > MAX_BYTES {
+            Err(Silence::FloodedErrors)
+        } else if budget.start.elapsed() > budget.timeout {
+            Err(Silence::TimedOut)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A child's own children can hold its streams open after it has died.
+    pub(crate) fn check_alive(&mut self) -> Result<(), Silence> {
+        self.process.try_wait().ok().flatten().map_or(Ok(()), |status| Err(Silence::Ended(status)))
+    }
+
+    /// A dying process closes its streams a moment before its status can be had.
+    fn why_closed(&mut self) -> Silence {
+        for _ in 0..200 {
+            if let Err(ended) = self.check_alive() {
+                return ended;
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+        Silence::ClosedStream
+    }
+
+    pub(crate) fn forget_printing(&self) {
+        self.errors.clear();
+    }
+
+    /// Kills it, and gives the end of its standard error.
+    pub(crate) fn last_words(&mut self) -> String {
+        self.kill();
+        self.errors.last_lines()
+    }
+
+    fn kill(&mut self) {
+        // Directly too, in case it has left the group. Both calls fail only if it is gone.
+        let _ = self.process.kill();
+        self.group.kill();
+        let _ = self.process.wait();
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn is_pause(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
+}

@@ -1,0 +1,177 @@
+//! Installs a bundled engine into a private environment.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use model::nearest;
+
+use crate::bundled::{Bundled, ENGINES, Environment, Registry};
+use crate::group::Group;
+use crate::tail::excerpt;
+
+const CONDA_TOOLS: [&str; 3] = ["micromamba", "mamba", "conda"];
+
+/// Why an engine was not installed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum InstallError {
+    /// There is no such engine to install.
+    #[error("{message}\n  fix: {fix}")]
+    Unknown {
+        /// What is wrong.
+        message: String,
+        /// What to write instead.
+        fix: String,
+    },
+    /// A tool is missing or failed, or the cache cannot be written.
+    #[error("{message}\n  fix: {fix}")]
+    Failed {
+        /// What went wrong.
+        message: String,
+        /// What to do about it.
+        fix: String,
+    },
+}
+
+/// Installs a bundled engine at its pinned version, unless that is done, and gives its Python.
+///
+/// It goes under `HARNESS_CACHE`, or else the user's cache folder. `progress` gets each line that
+/// the installer prints. It is safe to interrupt, to repeat and to run twice at once.
+///
+/// # Errors
+/// If there is no such engine, no tool to install it with, or the tool fails.
+pub fn install(name: &str, progress: &mut dyn FnMut(&str)) -> Result<PathBuf, InstallError> {
+    let engine = find(name)?;
+    let environment = engine.environment().ok_or_else(|| cache_error("there is no home folder"))?;
+    if !environment.is_complete() {
+        let unwritable = |error| cache_error(&format!("{}: {error}", environment.0.display()));
+        let _lock = lock(&environment.0, progress).map_err(unwritable)?;
+        if !environment.is_complete() {
+            let steps = steps(engine, &environment)?;
+            clear(&environment.0).map_err(unwritable)?;
+            progress(&format!("installing {name} in {}", environment.0.display()));
+            steps.into_iter().try_for_each(|step| run(step, name, progress))?;
+            let pins: String = engine.pins().flat_map(|pin| [pin, "\n"]).collect();
+            fs::write(environment.receipt(), pins).map_err(unwritable)?;
+        }
+    }
+    Ok(environment.interpreter())
+}
+
+fn find(name: &str) -> Result<Bundled, InstallError> {
+    ENGINES.into_iter().find(|engine| engine.name == name).ok_or_else(|| {
+        let names = ENGINES.map(|engine| engine.name);
+        let guess = nearest(name, names).map(|meant| format!("did you mean `{meant}`? "));
+        InstallError::Unknown {
+            message: format!("`{name}` is not an engine that the harness installs"),
+            fix: format!("{}it installs {}", guess.unwrap_or_default(), names.join(", ")),
+        }
+    })
+}
+
+fn cache_error(problem: &str) -> InstallError {
+    InstallError::Failed {
+        message: format!("cannot write to the cache: {problem}"),
+        fix: "set HARNESS_CACHE to a folder that you can write to".into(),
+    }
+}
+
+/// The system frees the lock when its holder ends, however it ends.
+fn lock(folder: &Path, progress: &mut dyn FnMut(&str)) -> io::Result<File> {
+    folder.parent().map(fs::create_dir_all).transpose()?;
+    let file = File::create(folder.with_extension("lock"))?;
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        progress("waiting for another installation of this engine to end");
+        file.lock()?;
+    }
+    Ok(file)
+}
+
+/// Removes whatever an interrupted installation left.
+fn clear(folder: &Path) -> io::Result<()> {
+    if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) }
+}
+
+fn steps(engine: Bundled, environment: &Environment) -> Result<Vec<Command>, InstallError> {
+    match engine.registry {
+        Registry::PyPi => {
+            let mut create = Command::new(find_python(engine)?);
+            create.args(["-I", "-m", "venv"]).arg(&environment.0);
+            let mut fill = environment.python();
+            fill.args(["-I", "-u", "-m", "pip", "install", "--no-input"]);
+            fill.arg("--disable-pip-version-check").args(engine.pins());
+            Ok(vec![create, fill])
+        }
+        Registry::CondaForge => {
+            let mut create = Command::new(find_conda(engine)?);
+            create.args(["create", "--yes", "--override-channels", "--channel", "conda-forge"]);
+            create.arg("--prefix").arg(&environment.0).args(engine.pins());
+            Ok(vec![create])
+        }
+    }
+}
+
+/// What a program on the `PATH` prints, if it is there and succeeds.
+fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(arguments).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+fn find_python(engine: Bundled) -> Result<String, InstallError> {
+    let version_of = |program: &str| {
+        output_of(program, &["-I", "-c", "import sys; print('%d.%d' % sys.version_info[:2])"])
+    };
+    let (wanted, default) = (engine.python_versions(), version_of("python3"));
+    let found = wanted.iter().find_map(|&version| {
+        if default.as_deref() == Some(version) {
+            return Some("python3".to_owned());
+        }
+        Some(format!("python{version}")).filter(|program| version_of(program).is_some())
+    });
+    found.ok_or_else(|| {
+        let present = match default {
+            Some(version) => format!("`python3` is {version}"),
+            None => "there is no `python3` on the PATH".into(),
+        };
+        let name = engine.name;
+        InstallError::Failed {
+            message: format!("{name} needs Python {}, and {present}", wanted.join(" or ")),
+            fix: format!(
+                "put one of these on the PATH, or use your own {name} with `{name}:python=PATH`"
+            ),
+        }
+    })
+}
+
+fn find_conda(Bundled { name, .. }: Bundled) -> Result<&'static str, InstallError> {
+    let found = CONDA_TOOLS.into_iter().find(|tool| output_of(tool, &["--version"]).is_some());
+    found.ok_or_else(|| InstallError::Failed {
+        message: format!(
+            "{name} comes from conda-forge, and none of {} is on the PATH",
+            CONDA_TOOLS.join(", ")
+        ),
+        fix: format!("install micromamba, or use your own {name} with `{name}:python=PATH`"),
+    })
+}
+
+fn run(command: Command, name: &str, progress: &mut dyn FnMut(&str)) -> Result<(), InstallError> {
+    let program = command.get_program().display().to_string();
+    relay(command, progress).map_err(|error| InstallError::Failed {
+        message: format!("{name} was not installed: `{program}` failed ({error})"),
+        fix: format!("mend what it reports above, then run `harness engines install {name}` again"),
+    })
+}
+
+fn relay(mut command: Command, progress: &mut dyn FnMut(&str)) -> io::Result<()> {
+    let group = Group::new()?;
+    let (printed, writer) = io::pipe()?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut process = group.spawn(command)?;
+    for line in BufReader::new(printed).split(b'\n').map_while(Result::ok) {
+        progress(&excerpt(&String::from_utf8_lossy(&line), 1000));
+    }
+    let status = process.wait()?;
+    if status.success() { Ok(()) } else { Err(io::Error::other(status.to_string())) }
+}

@@ -1,0 +1,199 @@
+//! The children of one engine under one set of options, and what their failures mean.
+
+use std::io;
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use backend::{EngineError, Options};
+
+use crate::child::{Child, MAX_MEBIBYTES, Silence};
+use crate::embedded;
+use crate::group::Group;
+use crate::protocol::{self, BadReply, Greeting, Refusal, Request};
+
+/// After this many hangs an engine is not started again.
+const MAX_HANGS: u32 = 3;
+
+/// How an adapter is started.
+pub(crate) trait Launcher: Send + Sync {
+    /// The command, given the folder that holds the embedded files.
+    fn command(&self, options: &Options, embedded: &Path) -> Result<Command, EngineError>;
+
+    /// What to do when the command cannot be run.
+    fn fix(&self, options: &Options) -> String;
+
+    /// Whether an adapter that died at once, printing this, found no engine.
+    fn lacks_engine(&self, _printed: &str) -> bool {
+        false
+    }
+}
+
+pub(crate) struct Pool {
+    name: String,
+    launcher: Arc<dyn Launcher>,
+    options: Options,
+    timeout: Duration,
+    greeting: OnceLock<Result<Greeting, EngineError>>,
+    shared: Mutex<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    idle: Vec<Child>,
+    hangs: u32,
+    slowest_reply: Duration,
+}
+
+impl Pool {
+    pub(crate) fn new(
+        name: String,
+        launcher: Arc<dyn Launcher>,
+        options: Options,
+        timeout: Duration,
+    ) -> Self {
+        Self {
+            name,
+            launcher,
+            options,
+            timeout,
+            greeting: OnceLock::new(),
+            shared: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// What the first child said of itself. That child then serves the first run.
+    pub(crate) fn greeting(&self) -> Result<&Greeting, EngineError> {
+        let greeting = self.greeting.get_or_init(|| {
+            let (child, greeting) = self.start()?;
+            self.give_back(child);
+            Ok(greeting)
+        });
+        greeting.as_ref().map_err(Clone::clone)
+    }
+
+    /// An idle child, or else a new one.
+    pub(crate) fn take(&self) -> Result<Child, EngineError> {
+        let mut shared = self.shared();
+        if shared.hangs >= MAX_HANGS {
+            let name = &self.name;
+            return Err(EngineError::Failed(format!(
+                "the `{name}` adapter was not started again, having hung {MAX_HANGS} times"
+            )));
+        }
+        while let Some(mut child) = shared.idle.pop() {
+            if child.check_alive().is_ok() {
+                child.forget_printing();
+                return Ok(child);
+            }
+        }
+        drop(shared);
+        Ok(self.start()?.0)
+    }
+
+    pub(crate) fn give_back(&self, child: Child) {
+        self.shared().idle.push(child);
+    }
+
+    fn start(&self) -> Result<(Child, Greeting), EngineError> {
+        let no_room = |error: io::Error| {
+            EngineError::Failed(format!(
+                "cannot prepare a temporary folder for the `{}` adapter: {error}",
+                self.name
+            ))
+        };
+        let group = Group::new().map_err(no_room)?;
+        let folder = group.scratch().join("adapters");
+        embedded::unpack(&folder).map_err(no_room)?;
+        let command = self.launcher.command(&self.options, &folder)?;
+        let program = command.get_program().display().to_string();
+        let missing =
+            |message| EngineError::Missing { message, fix: self.launcher.fix(&self.options) };
+        let mut child = Child::spawn(group, command).map_err(|error| {
+            missing(format!("engine `{}`: cannot run `{program}`: {error}", self.name))
+        })?;
+        match self.ask(&mut child, &Request::describe(&self.options), protocol::parse_greeting) {
+            Ok(greeting) => Ok((child, greeting)),
+            Err(EngineError::Failed(text)) if self.launcher.lacks_engine(&text) => {
+                let reason = text.lines().last().unwrap_or_default().trim();
+                Err(missing(format!("engine `{}` is not in `{program}` ({reason})", self.name)))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// One request and its reply. After [`EngineError::Failed`] the child is dead.
+    pub(crate) fn ask<T>(
+        &self,
+        child: &mut Child,
+        request: &Request<'_>,
+        parse: impl FnOnce(&[u8]) -> Result<T, BadReply>,
+    ) -> Result<T, EngineError> {
+        let (op, patience, start) = (request.op(), self.patience(), Instant::now());
+        let problem = match child.exchange(&request.to_line(), patience).map(parse) {
+            Ok(Ok(reply)) => {
+                let slowest = &mut self.shared().slowest_reply;
+                *slowest = start.elapsed().max(*slowest);
+                return Ok(reply);
+            }
+            Ok(Err(BadReply::Refused(Refusal::Unsupported, reason))) => {
+                return Err(EngineError::Unsupported(reason));
+            }
+            Ok(Err(BadReply::Refused(Refusal::Options, reason))) => {
+                return Err(EngineError::BadSpec {
+                    message: format!("engine `{}`: {reason}", self.name),
+                    fix: "`harness engines` lists the options of each engine".into(),
+                });
+            }
+            Ok(Err(BadReply::Refused(Refusal::Failed, reason))) => {
+                format!("could not do `{op}`: {reason}")
+            }
+            Ok(Err(BadReply::Invalid(what))) => format!("answered `{op}` with {what}"),
+            Err(silence) => {
+                self.shared().hangs += u32::from(matches!(silence, Silence::TimedOut));
+                explain(&silence, op, patience)
+            }
+        };
+        let printed = child.last_words();
+        let heading = if printed.is_empty() { "" } else { "\n  the end of its standard error:" };
+        Err(EngineError::Failed(format!("the `{}` adapter {problem}{heading}{printed}", self.name)))
+    }
+
+    /// An engine that has hung once gets far less time, though still more than it has ever needed.
+    fn patience(&self) -> Duration {
+        let shared = self.shared();
+        if shared.hangs == 0 {
+            self.timeout
+        } else {
+            (4 * shared.slowest_reply).clamp(self.timeout / 10, self.timeout)
+        }
+    }
+
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn explain(silence: &Silence, op: &str, patience: Duration) -> String {
+    match silence {
+        Silence::Ended(status) => format!("died during `{op}` ({status})"),
+        Silence::ClosedStream => format!("closed its standard output during `{op}`"),
+        Silence::TimedOut => format!(
+            "hung: no answer to `{op}` within {:.1} s. If it is only slow, give it longer with the \
+             option `timeout=SECONDS`",
+            patience.as_secs_f64()
+        ),
+        Silence::FloodedOutput => format!(
+            "flooded its standard output during `{op}`; a reply is one line of at most \
+             {MAX_MEBIBYTES} MiB"
+        ),
+        Silence::FloodedErrors => {
+            format!("flooded its standard error with over {MAX_MEBIBYTES} MiB during `{op}`")
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A command as a backend.
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use backend::{Backend, Description, EngineError, Model, OptionHelp, Options, Simulation};
+
+use crate::pool::{Launcher, Pool};
+use crate::simulation::ProcessSimulation;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// An engine behind a command that speaks the protocol.
+///
+/// A child is started when no idle one is at hand, serves run after run, and is killed once the
+/// backend and its simulations are dropped.
+pub struct ProcessBackend {
+    name: String,
+    launcher: Arc<dyn Launcher>,
+    /// The options that are handled here, besides `timeout`.
+    launch_options: Vec<OptionHelp>,
+    pools: Mutex<Vec<Arc<Pool>>>,
+}
+
+impl ProcessBackend {
+    /// The engine `name`, whose adapter is `command` (a program and its arguments) run in
+    /// `working_folder`. If it is in Python, it can import `harness_adapter`.
+    pub fn new(name: impl Into<String>, command: Vec<String>, working_folder: PathBuf) -> Self {
+        let name = name.into();
+        let launcher = Registered { name: name.clone(), command, working_folder };
+        Self::launched_by(name, Arc::new(launcher), Vec::new())
+    }
+
+    pub(crate) fn launched_by(
+        name: String,
+        launcher: Arc<dyn Launcher>,
+        launch_options: Vec<OptionHelp>,
+    ) -> Self {
+        Self { name, launcher, launch_options, pools: Mutex::default() }
+    }
+
+    fn pool(&self, options: &Options) -> Result<Arc<Pool>, EngineError> {
+        let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(pool) = pools.iter().find(|pool| pool.options() == options) {
+            return Ok(Arc::clone(pool));
+        }
+        let (launcher, timeout) = (Arc::clone(&self.launcher), self.timeout(options)?);
+        let pool = Arc::new(Pool::new(self.name.clone(), launcher, options.clone(), timeout));
+        pools.push(Arc::clone(&pool));
+        Ok(pool)
+    }
+
+    fn timeout(&self, options: &Options) -> Result<Duration, EngineError> {
+        let Some(text) = options.get("timeout") else { return Ok(DEFAULT_TIMEOUT) };
+        let timeout =
+            text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        timeout.filter(|timeout| !timeout.is_zero()).ok_or_else(|| EngineError::BadSpec {
+            message: format!("engine `{}`: `timeout` cannot be `{text}`", self.name),
+            fix: "give a positive number of seconds, as in `timeout=300`".into(),
+        })
+    }
+}
+
+impl Backend for ProcessBackend {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn describe(&self, options: &Options) -> Result<Description, EngineError> {
+        let mut description = self.pool(options)?.greeting()?.description.clone();
+        description.options.extend(self.launch_options.iter().cloned());
+        description.options.push(OptionHelp {
+            name: "timeout".into(),
+            help: format!(
+                "seconds to wait for one reply; {} by default",
+                DEFAULT_TIMEOUT.as_secs()
+            ),
+            ..Default::default()
+        });
+        Ok(description)
+    }
+
+    fn load(
+        &self,
+        options: &Options,
+        model: Model<'_>,
+    ) -> Result<Box<dyn Simulation>, EngineError> {
+        Ok(Box::new(ProcessSimulation::load(self.pool(options)?, model)?))
+    }
+}
+
+/// A user's own command.
+struct Registered {
+    name: String,
+    command: Vec<String>,
+    working_folder: PathBuf,
+}
+
+impl Launcher for Registered {
+    fn command(&self, options: &Options, embedded: &Path) -> Result<Command, EngineError> {
+        let [program, arguments @ ..] = &self.command[..] else {
+            let message = format!("engine `{}` has an empty command", self.name);
+            return Err(EngineError::BadSpec { message, fix: self.fix(options) });
+        };
+        // The folder of a bare file name is the empty path, which no process can start in.
+        let folder = Path::new(".").join(&self.working_folder);
+        let mut command = Command::new(locate(program, &folder));
+        command.args(arguments).current_dir(folder);
+        let mut python_path = env::var_os("PYTHONPATH").unwrap_or_default();
+        python_path.push(if python_path.is_empty() { "" } else { ":" });
+        python_path.push(embedded);
+        command.env("PYTHONPATH", python_path);
+        Ok(command)
+    }
+
+    fn fix(&self, _: &Options) -> String {
+        format!(
+            "install the program, or correct `command` under [engines.{}] in harness.toml",
+            self.name
+        )
+    }
+}
+
+/// A bare name is left to the `PATH`, and a path is taken from a folder. Links are not followed:
+/// a virtual environment's Python is one.
+pub(crate) fn locate(program: &str, folder: &Path) -> PathBuf {
+    let absolute = program.contains('/').then(|| path::absolute(folder.join(program)).ok());
+    absolute.flatten().unwrap_or_else(|| program.into())
+}

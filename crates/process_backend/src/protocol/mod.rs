@@ -1,0 +1,12 @@
+//! The messages of `docs/protocol.md`.
+
+mod load;
+mod reply;
+mod request;
+
+pub(crate) use load::Load;
+pub(crate) use reply::{BadReply, Greeting, Refusal, parse, parse_greeting, parse_states};
+pub(crate) use request::{Drive, Request, Start, Trial};
+
+/// Raised when a change would break an adapter. Added keys do not.
+pub(crate) const VERSION: u64 = 1;

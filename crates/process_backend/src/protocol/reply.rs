@@ -1,0 +1,193 @@
+//! What an adapter answers. Nothing in it is trusted.
+
+use std::fmt;
+
+use backend::Description;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use model::States;
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer};
+
+use super::VERSION;
+use crate::tail::excerpt;
+
+/// A reply that is not the result asked for.
+#[derive(Debug, PartialEq)]
+pub(crate) enum BadReply {
+    /// The adapter says why there is none.
+    Refused(Refusal, String),
+    /// It breaks the protocol. The text completes "the adapter answered with".
+    Invalid(String),
+}
+
+#[derive(Debug, PartialEq, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Refusal {
+    Unsupported,
+    Options,
+    #[default]
+    Failed,
+}
+
+/// The reply to `describe`.
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Greeting {
+    #[serde(flatten)]
+    pub(crate) description: Description,
+    /// Whether it takes the `probe` request.
+    #[serde(default)]
+    pub(crate) probe: bool,
+}
+
+/// Reads a reply that may be an error instead.
+pub(crate) fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadReply> {
+    #[derive(Deserialize)]
+    struct Outcome {
+        error: Option<String>,
+        #[serde(default)]
+        kind: Refusal,
+    }
+    match parse_object(line)? {
+        Outcome { error: Some(text), kind } => Err(BadReply::Refused(kind, excerpt(&text, 2000))),
+        Outcome { error: None, .. } => parse_object(line),
+    }
+}
+
+fn parse_object<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadReply> {
+    let start = || excerpt(&String::from_utf8_lossy(&line[..line.len().min(400)]), 80);
+    if !line.trim_ascii_start().starts_with(b"{") {
+        return Err(BadReply::Invalid(format!(
+            "`{}`, which is not a JSON object; an engine's own printing belongs on standard error",
+            start()
+        )));
+    }
+    let strict = serde_json::from_slice(line);
+    strict.or_else(|_| serde_json::from_slice(&quote_non_finite(line))).map_err(|error| {
+        let problem = if error.is_data() { "a reply of the wrong form" } else { "broken JSON" };
+        BadReply::Invalid(format!(
+            "{problem} ({}): `{}`",
+            excerpt(&error.to_string(), 300),
+            start()
+        ))
+    })
+}
+
+/// Quotes the bare `NaN` and `Infinity` that several languages write, though JSON has neither.
+fn quote_non_finite(mut rest: &[u8]) -> Vec<u8> {
+    const WORDS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
+    let mut quoted = Vec::with_capacity(rest.len());
+    let (mut in_string, mut escaped) = (false, false);
+    while let [byte, after @ ..] = rest {
+        if !in_string && let Some(word) = WORDS.iter().find(|word| rest.starts_with(word)) {
+            quoted.extend([b"\"", *word, b"\""].concat());
+            rest = &rest[word.len()..];
+            continue;
+        }
+        in_string ^= *byte == b'"' && !escaped;
+        escaped = *byte == b'\\' && !escaped;
+        quoted.push(*byte);
+        rest = after;
+    }
+    quoted
+}
+
+/// The version is read first and alone, as another version may mean anything by the rest.
+pub(crate) fn parse_greeting(line: &[u8]) -> Result<Greeting, BadReply> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        protocol: u64,
+    }
+    match parse(line)? {
+        Versioned { protocol: VERSION } => parse_object(line),
+        Versioned { protocol } => Err(BadReply::Invalid(format!(
+            "protocol version {protocol}, and this harness speaks version {VERSION}"
+        ))),
+    }
+}
+
+/// Appends exactly `count` states, or none.
+pub(crate) fn parse_states(line: &[u8], count: usize, states: &mut States) -> Result<(), BadReply> {
+    #[derive(Deserialize)]
+    struct Stepped {
+        states: Option<Vec<Vec<Number>>>,
+        packed: Option<String>,
+    }
+    let width = states.layout().width();
+    let values = match parse(line)? {
+        Stepped { states: Some(rows), packed: None } => flatten(&rows, count, width),
+        Stepped { states: None, packed: Some(text) } => unpack(&text, count, width),
+        Stepped { states: None, packed: None } => Err("neither `states` nor `packed`".into()),
+        Stepped { .. } => Err("both `states` and `packed`".into()),
+    };
+    let values = values.map_err(BadReply::Invalid)?;
+    (0..count).for_each(|row| states.push_row(values[row * width..][..width].iter().copied()));
+    Ok(())
+}
+
+fn flatten(rows: &[Vec<Number>], count: usize, width: usize) -> Result<Vec<f64>, String> {
+    if rows.len() != count {
+        return Err(format!("{} states for {count} steps; each step gives one", rows.len()));
+    }
+    match rows.iter().find(|row| row.len() != width) {
+        Some(row) => {
+            Err(format!("a state of {} numbers, where this robot's has {width}", row.len()))
+        }
+        None => Ok(rows.iter().flatten().map(|number| number.0).collect()),
+    }
+}
+
+fn unpack(text: &str, count: usize, width: usize) -> Result<Vec<f64>, String> {
+    let bytes = BASE64_STANDARD.decode(text);
+    let bytes = bytes.map_err(|error| format!("`packed` states that are not base64 ({error})"))?;
+    match bytes.as_chunks() {
+        (doubles, []) if doubles.len() == count * width => {
+            Ok(doubles.iter().copied().map(f64::from_le_bytes).collect())
+        }
+        (doubles, []) => Err(format!(
+            "{} packed numbers, where {count} states of {width} make {}",
+            doubles.len(),
+            count * width
+        )),
+        _ => Err(format!("{} packed bytes, which is no whole number of doubles", bytes.len())),
+    }
+}
+
+/// A number, or one of the ways to write that it is not finite.
+struct Number(f64);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_any(NumberVisitor).map(Self)
+    }
+}
+
+struct NumberVisitor;
+
+impl de::Visitor<'_> for NumberVisitor {
+    type Value = f64;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a number")
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<f64, E> {
+        Ok(value)
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<f64, E> {
+        Ok(value as f64)
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<f64, E> {
+        Ok(value as f64)
+    }
+
+    fn visit_unit<E>(self) -> Result<f64, E> {
+        Ok(f64::NAN)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<f64, E> {
+        let value = text.parse().ok().filter(|value: &f64| !value.is_finite());
+        value.ok_or_else(|| E::invalid_type(de::Unexpected::Str(text), &self))
+    }
+}
