@@ -1,0 +1,115 @@
+//! Workflow commands that GitHub Actions shows on a file's line.
+
+use std::path::Path;
+
+use results::{Change, Problem, Results};
+
+use crate::outcome::{Outcome, Outcomes, Standing, grouped, run_title};
+use crate::reason::change_lines;
+use crate::text::{self, one_line};
+
+/// GitHub shows no more than ten of each level for a step, and fifty for a job.
+const MOST_ANNOTATIONS: usize = 50;
+const LONGEST_LINE: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Level {
+    Error,
+    Warning,
+    Notice,
+}
+
+struct Annotation<'a> {
+    level: Level,
+    file: Option<&'a str>,
+    line: Option<u32>,
+    title: String,
+    body: Vec<String>,
+}
+
+/// GitHub annotations, a line each: errors for what turns the build red, warnings for what is
+/// doubtful in a file, and notices for known failures.
+pub fn annotations(results: &Results) -> String {
+    let outcomes = Outcomes::new(results);
+    let incomplete = results.problems.iter().map(|it| of_problem(Level::Error, "incomplete", it));
+    let vanished = outcomes.vanished().map(|change| of_change(change, None));
+    let warnings = results.scenarios.iter().flat_map(|scenario| {
+        let placed = scenario.warnings.iter().filter(|warning| warning.line.is_some());
+        placed.map(|warning| of_problem(Level::Warning, &scenario.name, warning))
+    });
+    let all =
+        incomplete.chain(outcomes.runs.iter().flat_map(of_run)).chain(vanished).chain(warnings);
+    let mut alike = grouped(all, |it| (it.level, it.file, it.line, it.body.clone()));
+    alike.sort_by_key(|(_, members)| members[0].level);
+    let commands = alike.iter().map(|(_, members)| command(&members[0], members.len() - 1));
+    commands.take(MOST_ANNOTATIONS).collect()
+}
+
+fn of_run<'a>(outcome: &Outcome<'a>) -> Vec<Annotation<'a>> {
+    let level = if outcome.standing.is_red() { Level::Error } else { Level::Notice };
+    let known = if outcome.standing == Standing::Known { "known " } else { "" };
+    let reasons = outcome.reasons().into_iter().map(|reason| Annotation {
+        level,
+        file: reason.file,
+        line: reason.line,
+        title: format!("{known}{}: {}", text::name(reason.label), outcome.title()),
+        body: with_fix(&reason.message, reason.fix),
+    });
+    outcome.regressions().map(|change| of_change(change, outcome.file())).chain(reasons).collect()
+}
+
+fn of_change<'a>(change: &Change, file: Option<&'a str>) -> Annotation<'a> {
+    let title = format!("worse than the baseline: {}", run_title(&change.scenario, &change.engine));
+    Annotation { level: Level::Error, file, line: change.line, title, body: change_lines(change) }
+}
+
+fn of_problem<'a>(level: Level, title: &str, problem: &'a Problem) -> Annotation<'a> {
+    let body = with_fix(&problem.message, &problem.fix);
+    let file = problem.file.as_deref();
+    Annotation { level, file, line: problem.line, title: text::name(title), body }
+}
+
+fn with_fix(message: &str, fix: &str) -> Vec<String> {
+    let fix = (!fix.is_empty()).then(|| format!("fix: {}", one_line(fix)));
+    std::iter::once(one_line(message)).chain(fix).collect()
+}
+
+fn command(annotation: &Annotation, others: usize) -> String {
+    let level = match annotation.level {
+        Level::Error => "error",
+        Level::Warning => "warning",
+        Level::Notice => "notice",
+    };
+    let mut properties = Vec::new();
+    if let Some(file) = annotation.file {
+        properties.push(format!("file={}", property(&tidy_path(file))));
+        properties.extend(annotation.line.map(|line| format!("line={line}")));
+    }
+    let more = if others > 0 { format!(" and {others} more") } else { String::new() };
+    properties.push(format!("title={}{more}", property(&annotation.title)));
+    let lines = annotation.body.iter().map(|line| data(&text::shortened(line, LONGEST_LINE)));
+    format!("::{level} {}::{}\n", properties.join(","), lines.collect::<Vec<_>>().join("%0A"))
+}
+
+/// GitHub matches paths as text, so `scenarios/../urdf/arm.urdf` must become `urdf/arm.urdf`.
+fn tidy_path(file: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in file.split(std::path::is_separator) {
+        match part {
+            "." => {}
+            ".." if parts.last().is_some_and(|last| Path::new(last).file_name().is_some()) => {
+                parts.pop();
+            }
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+fn data(words: &str) -> String {
+    text::printable(words).replace('%', "%25")
+}
+
+fn property(words: &str) -> String {
+    data(words).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,9 @@
+//! What CI systems read.
+
+mod github;
+mod junit;
+mod markdown;
+
+pub use github::annotations;
+pub(crate) use junit::write_junit;
+pub(crate) use markdown::summary;

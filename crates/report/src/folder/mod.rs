@@ -1,0 +1,141 @@
+//! The output folder.
+
+mod atomic;
+mod manifest;
+mod names;
+mod staging;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use model::Diagnostic;
+use rayon::prelude::*;
+use results::{Results, Run, ScenarioRecord};
+
+pub use atomic::write_atomically;
+pub(crate) use names::{inside, motion_file, stem};
+
+use crate::outcome::Outcomes;
+use crate::tables::write_table;
+use crate::{Tables, ci};
+use staging::Staging;
+
+const PAGE: &str = "index.html";
+const SUMMARY: &str = "summary.md";
+const JUNIT: &str = "junit.xml";
+const RESULTS: &str = "results.json";
+/// The last finished run's results, for as long as a newer run has not finished.
+const SUPERSEDED: &str = "results.superseded.json";
+/// Holds files that users run again, so they outlive the report that made them.
+const GENERATED: &str = "generated/";
+
+/// A report that is being written. Several threads may add to it at once.
+///
+/// New files appear only at [`finish`](Self::finish), so until then the last run's tables can
+/// still be read. A file that the harness did not write is never replaced or deleted.
+#[derive(Debug)]
+pub struct ReportFolder {
+    staging: Staging,
+    engines: Vec<String>,
+}
+
+impl ReportFolder {
+    /// Makes and locks the folder, and withdraws the report in it, so that a run that does not
+    /// finish leaves none. The old results stay as `results.superseded.json` until one does.
+    ///
+    /// # Errors
+    /// If the folder cannot be written, another run has it, or a user's file is in the way. Every
+    /// other method fails likewise.
+    pub fn open(folder: &Path) -> Result<Self, Diagnostic> {
+        Self::open_to_redraw(folder, &[])
+    }
+
+    /// As [`open`](Self::open), but if the folder's own `results.json` is among `sources`, its
+    /// report stays until the new one replaces it.
+    pub fn open_to_redraw(folder: &Path, sources: &[PathBuf]) -> Result<Self, Diagnostic> {
+        let mut staging = Staging::open(folder)?;
+        staging.alias(RESULTS, SUPERSEDED);
+        let in_place = fs::canonicalize(folder.join(RESULTS)).is_ok_and(|own| {
+            sources.iter().any(|source| fs::canonicalize(source).is_ok_and(|source| source == own))
+        });
+        if !in_place {
+            withdraw(&staging, folder)?;
+        }
+        Ok(Self { staging, engines: Vec::new() })
+    }
+
+    /// Gives each engine its colour. Needed only where scenarios differ in their engines: by
+    /// default a colour goes by a run's place in its scenario.
+    #[must_use]
+    pub fn with_engines(mut self, engines: impl IntoIterator<Item = String>) -> Self {
+        self.engines = engines.into_iter().collect();
+        self
+    }
+
+    /// Writes the tables and plots of one scenario with all its runs, and fills in the `table` of
+    /// each motion and trace.
+    pub fn add(
+        &self,
+        scenario: &mut ScenarioRecord,
+        runs: &mut [Run],
+        tables: Tables,
+    ) -> Result<(), Diagnostic> {
+        let path = |motion: &str, stem: &str| {
+            motion_file("trajectories", &scenario.name, motion, &format!("{stem}.csv"))
+        };
+        let mut files = Vec::new();
+        for (motion, table) in scenario.motions.iter_mut().zip(&tables.reference) {
+            motion.table = path(&motion.name, names::REFERENCE);
+            files.push((motion.table.clone(), table));
+        }
+        for (run, tables) in runs.iter_mut().zip(&tables.traces) {
+            for (trace, table) in run.traces.iter_mut().zip(tables) {
+                trace.table = path(&trace.motion, &stem(&run.engine));
+                files.push((trace.table.clone(), table));
+            }
+        }
+        files
+            .par_iter()
+            .try_for_each(|(path, table)| self.staging.stage(path, |out| write_table(table, out)))
+    }
+
+    /// A path in `generated/` for a file such as a scenario, safe for any name. Later reports in
+    /// this folder leave such files in place, so they can be run from where they are.
+    pub fn path_for(&self, name: &str, ending: &str) -> String {
+        format!("{GENERATED}{}.{}", stem(name), ending.trim_start_matches('.'))
+    }
+
+    /// Adds any other file to the report.
+    pub fn write(&self, relative_path: &str, bytes: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
+        self.staging.stage(relative_path, |out| out.write_all(bytes.as_ref()))
+    }
+
+    /// Writes `results.json`, `junit.xml`, `summary.md` and `index.html`, puts every file in
+    /// place, and deletes what is left of the last report.
+    pub fn finish(self, results: &Results) -> Result<(), Diagnostic> {
+        let outcomes = Outcomes::new(results);
+        self.staging.stage(RESULTS, |out| {
+            serde_json::to_writer_pretty(&mut *out, results)?;
+            writeln!(out)
+        })?;
+        self.staging.stage(JUNIT, |out| ci::write_junit(&outcomes, out))?;
+        self.write(SUMMARY, ci::summary(&outcomes))?;
+        self.publish()
+    }
+
+    fn publish(self) -> Result<(), Diagnostic> {
+        self.staging.publish(&[RESULTS, JUNIT, SUMMARY, PAGE], |path| path.starts_with(GENERATED))
+    }
+}
+
+/// Takes away every file of ours that states a verdict, even if a user's file then stops the run.
+fn withdraw(staging: &Staging, folder: &Path) -> Result<(), Diagnostic> {
+    let drawn = [PAGE, SUMMARY, JUNIT]
+        .map(|name| staging.claim(name)?.map_or(Ok(()), |path| staging.delete(&path)));
+    if let Some(results) = staging.claim(RESULTS)? {
+        staging.claim(SUPERSEDED)?;
+        fs::rename(&results, folder.join(SUPERSEDED))
+            .map_err(|error| atomic::cannot_write(&results, &error))?;
+    }
+    drawn.into_iter().collect()
+}

@@ -1,0 +1,183 @@
+//! Why a run did not pass and what changed, in words.
+
+use results::{Change, Check, Effect, Verdict};
+
+use crate::outcome::{Outcome, Outcomes, Standing, grouped};
+use crate::text::{self, placed, quantity};
+
+/// One reason for a verdict. Its words are as the results have them, so not yet safe to show.
+pub(crate) struct Reason<'a> {
+    /// A cause, a check's name, `error` or `unsupported`.
+    pub(crate) label: &'a str,
+    pub(crate) message: String,
+    /// May be empty.
+    pub(crate) fix: &'a str,
+    pub(crate) file: Option<&'a str>,
+    pub(crate) line: Option<u32>,
+}
+
+impl<'a> Outcome<'a> {
+    /// The run's error and findings or, where it has none, its failed checks.
+    pub(crate) fn reasons(&self) -> Vec<Reason<'a>> {
+        let run = self.run;
+        let error = run.error.iter().map(|error| Reason {
+            label: if run.verdict == Verdict::Unsupported { "unsupported" } else { "error" },
+            message: placed(&error.problem),
+            fix: &error.problem.fix,
+            file: error.problem.file.as_deref(),
+            line: error.problem.line,
+        });
+        let findings = run.findings.iter().map(|finding| Reason {
+            label: finding.cause.name(),
+            message: finding.message.clone(),
+            fix: &finding.fix,
+            file: self.file(),
+            line: finding.line,
+        });
+        let mut reasons: Vec<_> = error.chain(findings).collect();
+        if reasons.is_empty() {
+            reasons.extend(run.checks.iter().filter(|check| !check.passed).map(|check| Reason {
+                label: &check.name,
+                message: check_sentence(check),
+                fix: "",
+                file: self.file(),
+                line: None,
+            }));
+        }
+        reasons
+    }
+
+    /// The kinds of reason, each once, such as `damping, friction`.
+    pub(crate) fn causes(&self) -> String {
+        let kinds = grouped(self.reasons(), |reason| reason.label);
+        let mut labels: Vec<&str> = kinds.iter().map(|kind| kind.0).collect();
+        labels.retain(|label| *label != self.standing.word());
+        if labels.is_empty() {
+            labels.extend(self.regressions().map(|change| change.what.as_str()));
+        }
+        text::some_names(&labels, 3)
+    }
+}
+
+/// The reasons that one fix answers, over all runs.
+pub(crate) struct Trouble<'a> {
+    pub(crate) standing: Standing,
+    pub(crate) label: &'a str,
+    pub(crate) engines: Vec<&'a str>,
+    /// Each different message, with the scenarios that have it.
+    pub(crate) messages: Vec<(String, Vec<&'a str>)>,
+    pub(crate) fix: &'a str,
+}
+
+impl Trouble<'_> {
+    /// Such as `fail: damping in engine:stock`.
+    pub(crate) fn title(&self) -> String {
+        let (word, engines) = (self.standing.word(), text::some_names(&self.engines, 3));
+        if self.label == word {
+            return format!("{word} in {engines}");
+        }
+        format!("{word}: {} in {engines}", text::name(self.label))
+    }
+}
+
+impl<'a> Outcomes<'a> {
+    /// Every reason, said once however many runs share it. The most urgent come first.
+    pub(crate) fn troubles(&self) -> Vec<Trouble<'a>> {
+        let reasons = self
+            .runs
+            .iter()
+            .flat_map(|outcome| outcome.reasons().into_iter().map(move |reason| (outcome, reason)));
+        let groups = grouped(reasons, |(outcome, reason)| {
+            // A refused file is the same trouble in every engine.
+            let is_refused = outcome.run.error.as_ref().is_some_and(|error| error.bad_input);
+            let engine = (!is_refused).then_some(&outcome.run.engine);
+            (outcome.standing, reason.label, reason.fix, engine)
+        });
+        let trouble =
+            |((standing, label, fix, _), members): (_, Vec<(&Outcome<'a>, Reason<'a>)>)| {
+                let engines = distinct(members.iter().map(|member| member.0.run.engine.as_str()));
+                let messages = grouped(members, |member| member.1.message.clone())
+                    .into_iter()
+                    .map(|(message, members)| {
+                        (
+                            message,
+                            distinct(members.iter().map(|member| member.0.run.scenario.as_str())),
+                        )
+                    })
+                    .collect();
+                Trouble { standing, label, engines, messages, fix }
+            };
+        let mut troubles: Vec<_> = groups.into_iter().map(trouble).collect();
+        troubles.sort_by_key(|trouble| trouble.standing);
+        troubles
+    }
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    grouped(names, |name| *name).into_iter().map(|group| group.0).collect()
+}
+
+/// Such as `angle (driven)`.
+pub(crate) fn check_title(check: &Check) -> String {
+    match check.motion.as_deref().unwrap_or_default() {
+        "" => text::name(&check.name),
+        motion => format!("{} ({})", text::name(&check.name), text::name(motion)),
+    }
+}
+
+pub(crate) fn check_sentence(check: &Check) -> String {
+    let value = check
+        .value
+        .map_or("nothing finite to measure".into(), |value| quantity(value, &check.unit));
+    let tolerance = quantity(check.tolerance, &check.unit);
+    format!("{}: {value}, against a tolerance of {tolerance}", check_title(check))
+}
+
+/// Such as `position_error: 0.01 → 0.02`.
+pub(crate) fn change_sentence(change: &Change) -> String {
+    if change.old == change.new {
+        return format!("{}: {}", change.what, change.new);
+    }
+    format!("{}: {} → {}", change.what, change.old, change.new)
+}
+
+/// A change with its reason and the next command, a line each.
+pub(crate) fn change_lines(change: &Change) -> Vec<String> {
+    let details = [("reason", &change.reason), ("next", &change.next)];
+    let details = details.iter().filter(|(_, words)| !words.is_empty());
+    std::iter::once(change_sentence(change))
+        .chain(details.map(|(label, words)| format!("{label}: {words}")))
+        .map(|line| text::one_line(&line))
+        .collect()
+}
+
+pub(crate) fn effect_word(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Worse => "worse",
+        Effect::Known => "known",
+        Effect::Better => "better",
+        Effect::Note => "note",
+    }
+}
+
+/// Changes that read the same but for their scenario, such as a new engine version.
+pub(crate) struct SharedChange<'a> {
+    pub(crate) change: &'a Change,
+    /// Such as `a, b and 3 more in engine:stock`.
+    pub(crate) runs: String,
+}
+
+impl<'a> Outcomes<'a> {
+    pub(crate) fn shared_changes(&self) -> Vec<SharedChange<'a>> {
+        let groups = grouped(self.changes(), |change| {
+            (effect_word(change.effect), &change.engine, change_lines(change))
+        });
+        let shared = |(_, changes): (_, Vec<&'a Change>)| {
+            let scenarios: Vec<_> = changes.iter().map(|change| change.scenario.as_str()).collect();
+            let (scenarios, engine) =
+                (text::some_names(&scenarios, 3), text::name(&changes[0].engine));
+            SharedChange { change: changes[0], runs: format!("{scenarios} in {engine}") }
+        };
+        groups.into_iter().map(shared).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! The verdict table.
+
+use anstyle::{AnsiColor, Style};
+use results::{Effect, Results};
+use unicode_width::UnicodeWidthStr;
+
+use crate::outcome::{Outcome, Outcomes, Standing, share_of_tolerance};
+use crate::reason::{Trouble, change_lines, effect_word};
+use crate::text::{self, one_line, placed};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
+
+const HEADINGS: [&str; 6] =
+    ["scenario", "engine", "verdict", "position error", "error / tolerance", "cause"];
+const MOST_MESSAGES: usize = 4;
+const MOST_MESSAGE_LINES: usize = 20;
+const LONGEST_LINE: usize = 1000;
+
+type Row = [(Style, String); HEADINGS.len()];
+
+/// A row for each run, then causes and fixes, the changes since the baseline, and a count.
+///
+/// It is styled with ANSI codes, so print it through a stream that strips them where need be.
+pub fn verdict_table(results: &Results) -> String {
+    let outcomes = Outcomes::new(results);
+    let mut blocks = vec![table(&outcomes)];
+    blocks.extend(outcomes.troubles().iter().map(trouble));
+    blocks.push(changes(&outcomes));
+    blocks.extend(results.problems.iter().map(|problem| {
+        format!("{RED}incomplete{RED:#} {}\n{}", indented(&placed(problem)), fix(&problem.fix))
+    }));
+    let style = if outcomes.is_red() { RED } else { GREEN.bold() };
+    blocks.push(format!("{style}{}{style:#}\n", outcomes.count_line()));
+    blocks.retain(|block| !block.is_empty());
+    without_runner_commands(&blocks.join("\n"))
+}
+
+/// CI runners obey a line of the log that starts with `::`, or that holds `##[` or `##vso[`.
+fn without_runner_commands(log: &str) -> String {
+    let line = |line: &str| {
+        let quote = if line.trim_start().starts_with("::") { "'" } else { "" };
+        format!("{quote}{}\n", line.replace("##[", "# #[").replace("##vso[", "# #vso["))
+    };
+    log.lines().map(line).collect()
+}
+
+fn table(outcomes: &Outcomes) -> String {
+    if outcomes.runs.is_empty() {
+        return String::new();
+    }
+    let mut rows = vec![HEADINGS.map(|heading| (BOLD, heading.to_owned()))];
+    rows.extend(outcomes.runs.iter().map(row));
+    let width = |column: usize| rows.iter().map(|row| row[column].1.width()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..HEADINGS.len()).map(width).collect();
+    let line = |row: &Row| {
+        let cells = row.iter().zip(&widths).map(|((style, cell), width)| {
+            format!("{style}{cell}{style:#}{}", " ".repeat(width - cell.width() + 2))
+        });
+        format!("{}\n", cells.collect::<String>().trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+fn row(outcome: &Outcome) -> Row {
+    let tightest = outcome.tightest_check().map(|check| {
+        let share = share_of_tolerance(check).map_or("-".into(), |share| text::rounded(share, 2));
+        format!("{share:<7} {}", text::name(&check.name))
+    });
+    let plain = Style::new();
+    [
+        (plain, text::name(&outcome.run.scenario)),
+        (plain, text::name(&outcome.run.engine)),
+        (style(outcome.standing), outcome.standing.word().into()),
+        (plain, outcome.position_error()),
+        (plain, tightest.unwrap_or_default()),
+        (plain, outcome.causes()),
+    ]
+}
+
+fn style(standing: Standing) -> Style {
+    match standing {
+        Standing::Pass => GREEN,
+        Standing::Known | Standing::Unsupported => YELLOW,
+        Standing::Worse | Standing::Fail | Standing::Error => RED,
+    }
+}
+
+fn trouble(trouble: &Trouble) -> String {
+    let style = style(trouble.standing);
+    let mut block = format!("{style}{}{style:#}\n", trouble.title());
+    for (message, scenarios) in trouble.messages.iter().take(MOST_MESSAGES) {
+        let scenarios = text::some_names(scenarios, 2);
+        block += &format!("  {DIM}in {scenarios}:{DIM:#} {}\n", indented(message));
+    }
+    if let more @ 1.. = trouble.messages.len().saturating_sub(MOST_MESSAGES) {
+        block += &format!("  {DIM}and {more} more in the report{DIM:#}\n");
+    }
+    block + &fix(trouble.fix)
+}
+
+fn fix(fix: &str) -> String {
+    if fix.is_empty() { String::new() } else { format!("  {BOLD}fix:{BOLD:#} {}\n", indented(fix)) }
+}
+
+/// Keeps the lines of a message such as a traceback. Each stands behind a bar, so that none can
+/// pass for a line of ours or for a command to a CI runner.
+fn indented(message: &str) -> String {
+    let mut lines: Vec<_> =
+        message.lines().map(|line| text::shortened(line, LONGEST_LINE)).collect();
+    if lines.len() > MOST_MESSAGE_LINES {
+        let half = MOST_MESSAGE_LINES / 2;
+        lines.splice(half..lines.len() - half, ["…".to_owned()]);
+    }
+    lines.join("\n    | ")
+}
+
+fn changes(outcomes: &Outcomes) -> String {
+    let Some(gate) = &outcomes.results.gate else { return String::new() };
+    let (baseline, changes) = (one_line(&gate.baseline), outcomes.shared_changes());
+    if changes.is_empty() {
+        return format!("No change against the baseline {baseline}\n");
+    }
+    let mut block = format!("{BOLD}Against the baseline {baseline}{BOLD:#}\n");
+    for shared in changes {
+        let style = match shared.change.effect {
+            Effect::Worse => RED,
+            Effect::Better => GREEN,
+            Effect::Known | Effect::Note => YELLOW,
+        };
+        let (effect, lines) = (effect_word(shared.change.effect), change_lines(shared.change));
+        block += &format!(
+            "  {style}{effect:<6}{style:#} {}: {}\n",
+            shared.runs,
+            lines.join("\n         ")
+        );
+    }
+    block
+}
