@@ -1,8 +1,24 @@
 //! Robot files.
+//!
+//! A file is read into an XML tree, held to the grammar of URDF and rewritten in one clean form.
+//! urdf-rs then reads that form.
 
-use std::path::PathBuf;
+mod clean;
+mod convert;
+mod doubts;
+mod grammar;
+mod notes;
+mod numbers;
+mod packages;
+mod root;
+mod rules;
+mod tree;
+mod write;
 
-use crate::{Diagnostic, Robot};
+use std::path::{Path, PathBuf};
+
+use crate::{Diagnostic, Disk, Files, Robot, read_text, xml};
+use notes::Notes;
 
 /// A robot file that has been read and checked.
 #[derive(Debug, Clone)]
@@ -11,12 +27,17 @@ pub struct Urdf {
     pub path: PathBuf,
     /// What it declares.
     pub robot: Robot,
-    /// The file as an engine's importer should get it: UTF-8, with any xacro expanded.
+    /// The file as an engine's importer should get it: well-formed URDF 1.0 in UTF-8, in short
+    /// lines, with any xacro expanded, and with its physics and its extensions as written.
     pub text: String,
     /// Each mesh that the text names.
     pub meshes: Vec<Mesh>,
     /// What is doubtful in it.
     pub warnings: Vec<Diagnostic>,
+    /// What is untidy in it but cannot change the dynamics, which only linting reports.
+    pub remarks: Vec<Diagnostic>,
+    /// The arguments that its xacro was expanded with.
+    pub xacro_args: Vec<(String, String)>,
 }
 
 /// A mesh that a robot file names.
@@ -26,4 +47,76 @@ pub struct Mesh {
     pub filename: String,
     /// The absolute path of the file, if it was found.
     pub path: Option<PathBuf>,
+}
+
+impl Urdf {
+    /// Reads a URDF, or a xacro file with its default arguments.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is ambiguous, or describes no tree of supported joints.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        Self::read_with(path, &[], &Disk)
+    }
+
+    /// Like [`Self::read`], with arguments for xacro and from any source of files.
+    ///
+    /// # Errors
+    /// As for [`Self::read`].
+    pub fn read_with(
+        path: &Path,
+        xacro_args: &[(String, String)],
+        files: &dyn Files,
+    ) -> Result<Self, Diagnostic> {
+        let urdf = Self::parse(&read_text(path, files)?, path)?;
+        Ok(Self { xacro_args: xacro_args.to_vec(), ..urdf })
+    }
+
+    /// Reads plain URDF text. `path` names it in messages, and is where meshes are sought from.
+    ///
+    /// # Errors
+    /// If the text is ambiguous, or describes no tree of supported joints.
+    ///
+    /// # Examples
+    /// ```
+    /// # use std::path::Path;
+    /// let text = r#"<robot name="r"><link name="a"/><link name="b"/></robot>"#;
+    /// let fault = model::Urdf::parse(text, Path::new("r.urdf")).unwrap_err();
+    /// assert!(fault.to_string().starts_with("r.urdf:1: the robot has 2 root links"));
+    /// ```
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Diagnostic> {
+        let mut notes = Notes::default();
+        let read = xml::parse(text).and_then(|mut root| {
+            root::clean(&mut root, path, &mut notes)?;
+            Ok((convert::robot(&root)?, root.to_document()))
+        });
+        let (robot, text) = read.map_err(|fault| notes.explain(fault).in_file(path))?;
+        doubts::raise(&robot, &mut notes);
+        let placed = |mut notes: Vec<Diagnostic>| {
+            notes.sort_by_key(|note| note.line.unwrap_or(u32::MAX));
+            notes.into_iter().map(|note| note.in_file(path)).collect()
+        };
+        Ok(Self {
+            path: path.into(),
+            meshes: packages::meshes(&robot, path),
+            robot,
+            text,
+            warnings: placed(notes.warnings),
+            remarks: placed(notes.remarks),
+            xacro_args: Vec::new(),
+        })
+    }
+
+    /// Writes a robot as URDF. Reading the text gives the same robot, its rotations to round-off.
+    pub fn from_robot(robot: Robot) -> Self {
+        let path = PathBuf::from(format!("{}.urdf", robot.name));
+        Self {
+            text: write::robot(&robot).to_document(),
+            meshes: packages::meshes(&robot, &path),
+            path,
+            robot,
+            warnings: Vec::new(),
+            remarks: Vec::new(),
+            xacro_args: Vec::new(),
+        }
+    }
 }

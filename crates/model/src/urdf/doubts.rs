@@ -1,0 +1,61 @@
+//! What is doubtful in a robot that has been read.
+
+use std::collections::HashSet;
+
+use nalgebra::Matrix3;
+
+use super::notes::Notes;
+use crate::diagnostic::quoted;
+use crate::{Diagnostic, Robot};
+
+/// A tensor may miss being possible by this share of its largest moment, for having been rounded.
+const ROUNDING: f64 = 1e-4;
+
+pub(super) fn raise(robot: &Robot, notes: &mut Notes) {
+    for link in &robot.links {
+        let Some(why) = link.inertial.and_then(|inertial| impossibility(&inertial.tensor)) else {
+            continue;
+        };
+        let message = format!(
+            "no body has the inertia of link {}: {why}. It is used as written, \
+             but engines refuse it, zero it or change it",
+            quoted(&link.name)
+        );
+        let fix = "compute it again about the centre of mass, in kg·m²";
+        notes.warn(Diagnostic::new(message, fix).at_line(link.line));
+    }
+    let names: HashSet<&str> = robot.joints.iter().map(|joint| joint.name.as_str()).collect();
+    for joint in robot.moving_joints() {
+        let Some(leader) = &joint.mimics else { continue };
+        let mimics = format!("joint {} mimics {}", quoted(&joint.name), quoted(leader));
+        let note = if names.contains(leader.as_str()) {
+            Diagnostic::new(
+                format!("{mimics}, but moves independently in every comparison"),
+                "nothing, unless you need the coupling itself checked",
+            )
+        } else {
+            Diagnostic::new(format!("{mimics}, but there is no such joint"), "correct the name")
+        };
+        notes.warn(note.at_line(joint.line));
+    }
+}
+
+/// A symmetric tensor's principal moments, rising.
+pub(crate) fn principal_moments(tensor: &Matrix3<f64>) -> [f64; 3] {
+    let mut moments: [f64; 3] = tensor.symmetric_eigenvalues().into();
+    moments.sort_by(f64::total_cmp);
+    moments
+}
+
+fn impossibility(tensor: &Matrix3<f64>) -> Option<String> {
+    let [least, middle, most] = principal_moments(tensor);
+    let slack = ROUNDING * most.abs();
+    let moments = format!("{least:.3e}, {middle:.3e} and {most:.3e}");
+    if least < -slack || tensor.diagonal().min() < 0.0 {
+        Some(format!("one of its principal moments, {moments}, is negative"))
+    } else if least + middle < most - slack {
+        Some(format!("its principal moments, {moments}, break the triangle inequality"))
+    } else {
+        None
+    }
+}
