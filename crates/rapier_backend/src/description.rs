@@ -1,0 +1,108 @@
+//! The backend's options, and what a user of Rapier should write to remove each cause.
+
+use backend::{Cause, Description, OptionHelp};
+
+use crate::settings::{Joints, REMEDIES, Settings};
+
+pub(crate) fn describe(settings: &Settings) -> Description {
+    let advised = |&cause: &Cause| Some((cause, advice(cause, settings)?));
+    Description {
+        version: rapier3d::VERSION.into(),
+        precision: settings.precision,
+        options: options(),
+        advice: Cause::ALL.iter().filter_map(advised).collect(),
+    }
+}
+
+fn options() -> Vec<OptionHelp> {
+    let option = |name: &str, values: &[&str], help: &str| OptionHelp {
+        name: name.into(),
+        values: values.iter().map(|&value| value.into()).collect(),
+        help: help.into(),
+        repeatable: false,
+    };
+    let fix = option("fix", &REMEDIES.map(Cause::name), "With stock: apply the advice for a cause");
+    vec![
+        option("precision", &["f64", "f32"], "The floating-point type; stock is f32 only"),
+        option("joints", &["multibody", "impulse"], "Reduced coordinates, or constrained bodies"),
+        option("substeps", &[], "Substeps in each step: 1 when matched, 4 in stock"),
+        OptionHelp { repeatable: true, ..fix },
+    ]
+}
+
+fn advice(cause: Cause, settings: &Settings) -> Option<String> {
+    if settings.fixes(cause) {
+        return beyond_remedy(cause, settings.joints).map(String::from);
+    }
+    let remedy = remedy(cause, settings.joints)?;
+    // A tilted base and a tilted gravity move the joints alike, and have one remedy.
+    let fix = if cause == Cause::Gravity { Cause::Kinematics } else { cause };
+    (!settings.fixes(fix)).then(|| format!("{remedy} To try it, add the option `fix={fix}`."))
+}
+
+/// What `fix=CAUSE` does, in the words of Rapier's API.
+fn remedy(cause: Cause, joints: Joints) -> Option<&'static str> {
+    Some(match (cause, joints) {
+        (Cause::Damping, Joints::Multibody) => {
+            "Rapier gives each angular freedom of a multibody 0.1 of damping, and its importer \
+             ignores <dynamics>. Call `multibody.damping_mut().fill(0.0)`, then set each joint's \
+             own damping at its link's `assembly_id()`."
+        }
+        (Cause::Damping, Joints::Impulse) => {
+            "Rapier's importer ignores <dynamics>, and its stabilisation pass drains energy. Give \
+             each damped joint a `MotorModel::ForceBased` motor with `motor_velocity(axis, 0.0, \
+             damping)`, set `num_internal_stabilization_iterations` to 0 and raise \
+             `num_internal_pgs_iterations`."
+        }
+        (Cause::Friction, Joints::Multibody) => {
+            "Rapier's importer ignores <dynamics>. Set each joint's friction in \
+             `multibody.frictions_mut()` at its link's `assembly_id()`. So that it sticks, raise \
+             the joint's `softness.natural_frequency` and, with friction on several joints, \
+             `num_internal_pgs_iterations`."
+        }
+        (Cause::Friction, Joints::Impulse) => {
+            "Rapier's importer ignores <dynamics>. Give the joint a stiff motor with a target \
+             velocity of 0 and `motor_max_force(axis, friction)`, and raise \
+             `num_internal_pgs_iterations` so that it sticks."
+        }
+        (Cause::Sleep, _) => {
+            "Rapier freezes bodies that stay slow for half a second. Build them with \
+             `can_sleep(false)`, or set `*body.activation_mut()` to \
+             `RigidBodyActivation::cannot_sleep()`."
+        }
+        (Cause::Inertia, _) => {
+            "Rapier's importer ignores an inertial's rpy, and `with_inertia_matrix` mistakes the \
+             axes of some tensors. Rotate each tensor into its link's frame, diagonalise it with \
+             nalgebra's `symmetric_eigen`, and pass `MassProperties::with_principal_inertia_frame` \
+             to `set_additional_mass_properties`. Set `create_colliders_from_collision_shapes` to \
+             false, since even a massless collider has the tensor diagonalised again. For a very \
+             thin link, add to all three moments and weld on a body that takes as much away."
+        }
+        (Cause::Kinematics | Cause::Gravity, _) => {
+            "Rapier's importer drops the origin of a fixed joint under an empty root link: set \
+             `squeeze_empty_fixed_links` to false. A free multibody turns about its root's origin \
+             as if that were the centre of mass: move the root body's frame there."
+        }
+        (Cause::SpeedCap, _) => {
+            "Rapier caps bodies outside a multibody at 400 m/s and an eighth of a turn a step. \
+             Set `normalized_max_linear_velocity` to `Real::MAX`, and call \
+             `set_allow_fast_rotation(true)` on each body."
+        }
+        (Cause::Timestep, _) => {
+            "Rapier divides each step into `num_solver_iterations` substeps, 4 by default. Set it \
+             to 1 for a true step of `dt`, and choose `dt` for the accuracy that you need."
+        }
+        _ => return None,
+    })
+}
+
+/// What is left to try when a cause is found in spite of its remedy.
+fn beyond_remedy(cause: Cause, joints: Joints) -> Option<&'static str> {
+    match (cause, joints) {
+        (Cause::Timestep, _) => {
+            Some("Lower `dt`, or raise `num_solver_iterations` (`substeps=N`).")
+        }
+        (_, Joints::Impulse) => Some("Use multibody joints, which hold exactly."),
+        (_, Joints::Multibody) => None,
+    }
+}

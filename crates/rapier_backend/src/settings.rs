@@ -1,0 +1,97 @@
+//! What the options ask for.
+
+use backend::{Cause, EngineError, Options, Precision};
+
+/// The causes that `fix=` can remove from the stock profile.
+pub(crate) const REMEDIES: [Cause; 7] = [
+    Cause::Damping,
+    Cause::Sleep,
+    Cause::Inertia,
+    Cause::Friction,
+    Cause::Kinematics,
+    Cause::SpeedCap,
+    Cause::Timestep,
+];
+
+/// Beyond this a step costs so much that the run looks hung; a smaller step does the same job.
+const MAX_SUBSTEPS: usize = 1000;
+
+/// Rapier's two ways to join bodies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Joints {
+    /// Reduced coordinates.
+    Multibody,
+    /// Free bodies, held together by constraints.
+    Impulse,
+}
+
+/// Checked options.
+#[derive(Debug, Clone)]
+pub(crate) struct Settings {
+    pub(crate) stock: bool,
+    pub(crate) precision: Precision,
+    pub(crate) joints: Joints,
+    /// `None` leaves Rapier's default.
+    pub(crate) substeps: Option<usize>,
+    remedies: Vec<Cause>,
+}
+
+impl Settings {
+    /// Unknown keys and values are left to [`backend::Engine`], which suggests the nearest.
+    pub(crate) fn new(options: &Options) -> Result<Self, EngineError> {
+        check_combination(options)?;
+        let stock = options.stock;
+        let single = stock || options.has("precision", "f32");
+        let impulse = options.has("joints", "impulse");
+        let wanted = |cause: &Cause| !stock || options.has("fix", cause.name());
+        let remedies: Vec<Cause> = REMEDIES.into_iter().filter(wanted).collect();
+        let substeps = options.get("substeps").map(parse_substeps).transpose()?;
+        Ok(Self {
+            stock,
+            precision: if single { Precision::F32 } else { Precision::F64 },
+            joints: if impulse { Joints::Impulse } else { Joints::Multibody },
+            substeps: substeps.or(remedies.contains(&Cause::Timestep).then_some(1)),
+            remedies,
+        })
+    }
+
+    /// Whether the remedy for a cause applies. In the matched profile they all do.
+    pub(crate) fn fixes(&self, cause: Cause) -> bool {
+        self.remedies.contains(&cause)
+    }
+}
+
+fn check_combination(options: &Options) -> Result<(), EngineError> {
+    if options.stock && options.has("precision", "f64") {
+        return Err(refuse(
+            "`stock` cannot have `precision=f64`, since Rapier's importer is f32 only",
+            "leave out one of the two",
+        ));
+    }
+    if let (false, Some(cause)) = (options.stock, options.get("fix")) {
+        return Err(refuse(
+            "`fix` needs `stock`, since the matched profile has every remedy already",
+            &format!("write `rapier:stock,fix={cause}`"),
+        ));
+    }
+    if options.has("fix", Cause::Timestep.name()) && options.get("substeps").is_some() {
+        return Err(refuse(
+            "`fix=timestep` and `substeps` both set the number of substeps",
+            "leave out one of the two",
+        ));
+    }
+    Ok(())
+}
+
+fn parse_substeps(text: &str) -> Result<usize, EngineError> {
+    text.parse().ok().filter(|count| (1..=MAX_SUBSTEPS).contains(count)).ok_or_else(|| {
+        refuse(
+            &format!("`substeps` cannot be `{text}`"),
+            &format!("give a whole number from 1 to {MAX_SUBSTEPS}"),
+        )
+    })
+}
+
+fn refuse(problem: &str, fix: &str) -> EngineError {
+    EngineError::BadSpec { message: format!("engine `rapier`: {problem}"), fix: fix.into() }
+}

@@ -1,0 +1,71 @@
+//! The matched profile: one Rapier body for each body of the model.
+
+use backend::{EngineError, Model, Simulation};
+use model::{Body, BodyJoint, BodyTree, Motion};
+use nalgebra::{Isometry3, UnitQuaternion, UnitVector3, Vector3};
+
+use super::convert::pose;
+use super::rapier::prelude::{GenericJoint, GenericJointBuilder, JointAxesMask, RigidBodyBuilder};
+use super::{Freedom, Scene};
+use crate::inertia::PrincipalInertia;
+use crate::overrides::COLLIDERS;
+use crate::settings::{Joints, Settings};
+
+pub(crate) fn load_matched(
+    model: Model<'_>,
+    settings: &Settings,
+) -> Result<Box<dyn Simulation>, EngineError> {
+    let tree = BodyTree::from(&model.urdf.robot);
+    let first_moving = usize::from(!model.floating_base);
+    if settings.joints == Joints::Impulse || tree.joints.is_empty() {
+        tree.bodies[first_moving..].iter().try_for_each(check_can_move_alone)?;
+    }
+
+    let mut scene = Scene::new(settings.joints);
+    COLLIDERS.record(&mut scene.setup, "none");
+    let root =
+        if model.floating_base { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::fixed() };
+    let mut handles = vec![scene.sets.bodies.insert(root)];
+    scene.free_base = model.floating_base.then_some(handles[0]);
+    for (index, joint) in tree.joints.iter().enumerate() {
+        let child = scene.sets.bodies.insert(RigidBodyBuilder::dynamic());
+        let freedom = Freedom { index, motion: joint.motion };
+        scene.connect(handles[joint.parent], child, generic_joint(joint), Some(freedom));
+        handles.push(child);
+    }
+    for (body, &handle) in tree.bodies.iter().zip(&handles) {
+        scene.set_mass(handle, &body.name, &body.mass_properties);
+    }
+    Ok(scene.into_simulation(&tree, settings))
+}
+
+/// Outside a multibody, Rapier moves a body by its inverse mass, and takes zero for infinite.
+fn check_can_move_alone(body: &Body) -> Result<(), EngineError> {
+    let moments = PrincipalInertia::of(&body.mass_properties.inertia).moments;
+    if body.mass_properties.mass > 0.0 && moments.min() > 4.0 * f64::EPSILON * moments.max() {
+        return Ok(());
+    }
+    Err(EngineError::Unsupported(format!(
+        "link `{}` has a mass or a principal moment that is not positive, which Rapier allows \
+         only between multibody joints",
+        body.name
+    )))
+}
+
+fn generic_joint(joint: &BodyJoint) -> GenericJoint {
+    let locked = match joint.motion {
+        Motion::Turn => JointAxesMask::LOCKED_REVOLUTE_AXES,
+        Motion::Slide => JointAxesMask::LOCKED_PRISMATIC_AXES,
+    };
+    let child_from_joint = Isometry3::from_parts(Vector3::zeros().into(), x_onto(&joint.axis));
+    GenericJointBuilder::new(locked)
+        .local_frame1(pose(&(joint.parent_from_joint * child_from_joint)))
+        .local_frame2(pose(&child_from_joint))
+        .build()
+}
+
+/// A rotation that takes x to `axis`. Rapier's own, the shortest, loses half its digits near ±x.
+fn x_onto(axis: &UnitVector3<f64>) -> UnitQuaternion<f64> {
+    let y = Vector3::ith(axis.iamin(), 1.0).cross(axis).normalize();
+    UnitQuaternion::from_basis_unchecked(&[**axis, y, axis.cross(&y)])
+}

@@ -1,0 +1,19 @@
+//! Everything that touches Rapier's types. It is compiled once for each precision.
+
+mod base;
+mod connection;
+mod convert;
+mod forces;
+mod impulse;
+mod matched;
+mod multibody;
+mod remedies;
+mod scene;
+mod simulation;
+
+use super::rapier;
+
+#[allow(unused_imports, reason = "the importer needs `Connection` in f32 only")]
+pub(crate) use connection::{Connection, Freedom};
+pub(crate) use matched::load_matched;
+pub(crate) use scene::Scene;

@@ -1,0 +1,88 @@
+//! A robot in Rapier's sets, before any state is given to it.
+
+use std::collections::HashMap;
+
+use backend::{Setup, Simulation};
+use model::BodyTree;
+
+use super::connection::{Connection, Freedom};
+use super::rapier::prelude::{
+    ColliderSet, GenericJoint, ImpulseJointSet, IntegrationParameters, MultibodyJointSet,
+    RigidBodyHandle, RigidBodySet, Vector,
+};
+use super::simulation::RapierSimulation;
+use crate::settings::{Joints, Settings};
+
+/// The parts of a Rapier world that hold the robot.
+#[derive(Clone, Default)]
+pub(crate) struct Sets {
+    pub(crate) bodies: RigidBodySet,
+    pub(crate) colliders: ColliderSet,
+    pub(crate) impulse_joints: ImpulseJointSet,
+    pub(crate) multibody_joints: MultibodyJointSet,
+}
+
+/// What a profile builds, and what every reset starts from.
+pub(crate) struct Scene {
+    pub(crate) sets: Sets,
+    pub(crate) joints: Joints,
+    pub(crate) connections: Vec<Connection>,
+    /// The root link's body, if the base floats.
+    pub(crate) free_base: Option<RigidBodyHandle>,
+    /// The root link's origin in its body's frame.
+    pub(super) base_origin: Vector,
+    pub(super) parameters: IntegrationParameters,
+    pub(crate) setup: Setup,
+}
+
+impl Scene {
+    /// An empty scene, with Rapier's defaults.
+    pub(crate) fn new(joints: Joints) -> Self {
+        Self {
+            sets: Sets::default(),
+            joints,
+            connections: Vec::new(),
+            free_base: None,
+            base_origin: Vector::ZERO,
+            parameters: IntegrationParameters::default(),
+            setup: Setup::default(),
+        }
+    }
+
+    pub(super) fn connect(
+        &mut self,
+        parent: RigidBodyHandle,
+        child: RigidBodyHandle,
+        joint: GenericJoint,
+        freedom: Option<Freedom>,
+    ) {
+        match self.joints {
+            Joints::Multibody => _ = self.sets.multibody_joints.insert(parent, child, joint, true),
+            Joints::Impulse => _ = self.sets.impulse_joints.insert(parent, child, joint, true),
+        }
+        self.connections.push(Connection::new(parent, child, &joint, freedom));
+    }
+
+    /// Applies the remedies that the settings ask for.
+    pub(crate) fn into_simulation(
+        mut self,
+        tree: &BodyTree,
+        settings: &Settings,
+    ) -> Box<dyn Simulation> {
+        self.sort_parents_first();
+        self.apply_remedies(tree, settings);
+        // Rapier would do this in the first step, which is too late for the forces on that step.
+        for (_, body) in self.sets.bodies.iter_mut() {
+            body.recompute_mass_properties_from_colliders(&self.sets.colliders);
+        }
+        Box::new(RapierSimulation::new(self, tree.joints.len()))
+    }
+
+    fn sort_parents_first(&mut self) {
+        let parents: HashMap<_, _> =
+            self.connections.iter().map(|joint| (joint.child, joint.parent)).collect();
+        self.connections.sort_by_cached_key(|joint| {
+            std::iter::successors(Some(&joint.child), |body| parents.get(body)).count()
+        });
+    }
+}
