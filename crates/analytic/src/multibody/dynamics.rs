@@ -1,0 +1,178 @@
+//! A robot's equations of motion.
+
+use model::{BodyTree, Input, State, Wrench};
+use nalgebra::{DMatrix, Vector3};
+
+use super::articulated::{Articulated, Drive, Singular};
+use super::cross_check::{self, NewtonEuler};
+use super::friction::{self, Contact, Failure, Grip};
+use super::{Energy, Momentum};
+use crate::ReferenceError;
+
+/// A robot's equations of motion, with the scratch space to evaluate them.
+///
+/// No result depends on an earlier call. Every method panics if it is given a state or an input
+/// with another number of joints, or with the other kind of base.
+#[derive(Debug, Clone)]
+pub struct Dynamics {
+    tree: BodyTree,
+    body: Articulated,
+    contacts: Vec<Contact>,
+    newton_euler: Vec<NewtonEuler>,
+    /// The generalised vector that was last returned.
+    result: Vec<f64>,
+}
+
+impl Dynamics {
+    /// For a tree whose base is free, or else fixed at the world's origin.
+    pub fn new(tree: &BodyTree, floating_base: bool) -> Self {
+        let contact = |limit| Contact { limit, ..Contact::default() };
+        Self {
+            tree: tree.clone(),
+            body: Articulated::new(tree, floating_base),
+            contacts: tree.joints.iter().map(|joint| contact(joint.friction)).collect(),
+            newton_euler: Vec::with_capacity(tree.bodies.len()),
+            result: vec![0.0; tree.joints.len() + if floating_base { 6 } else { 0 }],
+        }
+    }
+
+    /// The generalised accelerations, with damping and friction, in O(n).
+    ///
+    /// A joint whose velocity is exactly zero sticks if its friction can hold it, and its
+    /// acceleration is then exactly zero.
+    ///
+    /// # Errors
+    /// If the mass matrix is not positive definite.
+    pub fn forward(
+        &mut self,
+        gravity: &Vector3<f64>,
+        state: &State,
+        input: &Input,
+    ) -> Result<&[f64], ReferenceError> {
+        self.load(gravity, state, input);
+        let mut any_at_rest = false;
+        for (contact, &velocity) in self.contacts.iter_mut().zip(&state.velocities) {
+            contact.grip = Grip::at(velocity, contact.limit);
+            contact.stuck_at = (contact.grip == Grip::Stuck).then_some(0.0);
+            any_at_rest |= contact.grip == Grip::Stuck;
+        }
+        if any_at_rest {
+            // A locked joint could hide that the mass matrix is singular.
+            self.factor_unlocked()?;
+        }
+        let outcome = friction::settle(&mut self.body, &mut self.contacts);
+        self.accelerations(outcome, gravity)
+    }
+
+    /// The generalised forces that give the rigid bodies these accelerations, without damping or
+    /// friction. By the recursive Newton–Euler algorithm.
+    pub fn inverse(
+        &mut self,
+        gravity: &Vector3<f64>,
+        state: &State,
+        accelerations: &[f64],
+    ) -> &[f64] {
+        assert_eq!(accelerations.len(), self.result.len(), "accelerations of another robot");
+        self.body.kinematics.assert_fits(state);
+        let Self { tree, newton_euler, result, .. } = self;
+        cross_check::inverse_dynamics(tree, gravity, state, accelerations, newton_euler, result);
+        result
+    }
+
+    /// The generalised mass matrix M, by the composite-rigid-body algorithm.
+    pub fn mass_matrix(&mut self, state: &State) -> DMatrix<f64> {
+        self.body.kinematics.assert_fits(state);
+        cross_check::mass_matrix(&self.tree, state)
+    }
+
+    /// The largest eigenvalue of M⁻¹B, where B holds the joints' damping, in 1/s.
+    ///
+    /// A step is stiff unless it is well under the inverse of this.
+    ///
+    /// # Errors
+    /// If the mass matrix is not positive definite, with or without damping.
+    pub fn fastest_damping_rate(&mut self, state: &State) -> Result<f64, ReferenceError> {
+        self.body.load(&Vector3::zeros(), state, &Wrench::default());
+        self.body.unload();
+        self.factor_unlocked()?;
+        let damped: Vec<_> = (self.tree.joints.iter().enumerate())
+            .filter(|(_, joint)| joint.damping > 0.0)
+            .map(|(index, joint)| (index, joint.damping.sqrt()))
+            .collect();
+        // √B M⁻¹ √B has the same eigenvalues, and is symmetric.
+        let mut matrix = DMatrix::zeros(damped.len(), damped.len());
+        for (column, &(pushed, root)) in damped.iter().enumerate() {
+            self.body.drives[pushed].effort = root;
+            self.body.solve();
+            self.body.drives[pushed].effort = 0.0;
+            for (row, &(moved, root)) in damped.iter().enumerate() {
+                matrix[(row, column)] = root * self.body.drives[moved].acceleration;
+            }
+        }
+        Ok(if damped.is_empty() {
+            0.0
+        } else if matrix.iter().all(|entry| entry.is_finite()) {
+            matrix.symmetric_eigenvalues().max()
+        } else {
+            f64::INFINITY
+        })
+    }
+
+    /// The kinetic and potential energy.
+    pub fn energy(&mut self, gravity: &Vector3<f64>, state: &State) -> Energy {
+        self.body.kinematics.energy(gravity, state)
+    }
+
+    /// The linear and angular momentum.
+    pub fn momentum(&mut self, state: &State) -> Momentum {
+        self.body.kinematics.momentum(state)
+    }
+
+    /// Takes a state, and every force but friction.
+    fn load(&mut self, gravity: &Vector3<f64>, state: &State, input: &Input) {
+        assert_eq!(input.efforts.len(), self.contacts.len(), "an input of another robot");
+        self.body.load(gravity, state, &input.base_wrench);
+        for (index, (contact, joint)) in self.contacts.iter_mut().zip(&self.tree.joints).enumerate()
+        {
+            contact.effort = input.efforts[index] - joint.damping * state.velocities[index];
+        }
+    }
+
+    fn factor_unlocked(&mut self) -> Result<(), ReferenceError> {
+        self.body.drives.fill(Drive::default());
+        self.body.factor().map_err(|singular| self.explain(Failure::Singular(singular)))
+    }
+
+    /// The generalised accelerations that a solve has found.
+    fn accelerations(
+        &mut self,
+        outcome: Result<(), Failure>,
+        gravity: &Vector3<f64>,
+    ) -> Result<&[f64], ReferenceError> {
+        outcome.map_err(|failure| self.explain(failure))?;
+        let first_joint = self.result.len() - self.contacts.len();
+        let (base, joints) = self.result.split_at_mut(first_joint);
+        if self.body.kinematics.floating_base {
+            let acceleration = &self.body.base_acceleration;
+            base[..3].copy_from_slice((acceleration.linear + gravity).as_slice());
+            base[3..].copy_from_slice(acceleration.angular.as_slice());
+        }
+        for (acceleration, drive) in joints.iter_mut().zip(&self.body.drives) {
+            *acceleration = drive.acceleration;
+        }
+        Ok(&self.result)
+    }
+
+    #[cold]
+    fn explain(&self, failure: Failure) -> ReferenceError {
+        match failure {
+            Failure::Singular(Singular(joint)) => ReferenceError::SingularMassMatrix {
+                joint: joint.map(|joint| self.tree.joints[joint].name.clone()),
+            },
+            Failure::Unsettled => ReferenceError::Inaccurate {
+                time: 0.0,
+                reason: "round-off hides which joints friction holds".into(),
+            },
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The multibody reference and the textbook recurrences.
+
+mod dynamics;
+mod trees;
