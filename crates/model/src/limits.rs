@@ -4,9 +4,9 @@
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 
 /// The size of a TOML file, in bytes.
-pub const MAX_TOML_BYTES: usize = 4 << 20;
+pub const MAX_TOML_BYTES: usize = 16 << 20;
 
-/// How deep XML elements, entities and xacro includes may nest.
+/// How deep XML elements, entities, xacro includes and TOML lists may nest.
 pub const MAX_NESTING: usize = 64;
 
 /// The elements and attributes of one XML file, counted together.
@@ -23,3 +23,6 @@ pub const MAX_STEPS: usize = 100_000_000;
 
 /// The size of any physical quantity, in SI units, so that products of several stay finite.
 pub const MAX_MAGNITUDE: f64 = 1e30;
+
+/// The changes of a scenario's inputs, times the number of its inputs.
+pub const MAX_INPUT_VALUES: usize = 20_000_000;

@@ -1,5 +1,12 @@
 //! Scenarios: what to simulate, from which state and for how long.
 
+mod boat;
+mod field;
+mod format;
+mod read;
+mod robot;
+mod write;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,6 +16,8 @@ use crate::{
     BoatInputs, BoatParameters, Clock, Diagnostic, Input, PlanarState, Schedule, State, TorqueLaw,
     Urdf,
 };
+
+pub use format::scenario_schema;
 
 /// One motion to compare engines on.
 #[derive(Debug, Clone)]

@@ -42,7 +42,9 @@ pub(super) fn raise(robot: &Robot, notes: &mut Notes) {
 
 /// A symmetric tensor's principal moments, rising.
 pub(crate) fn principal_moments(tensor: &Matrix3<f64>) -> [f64; 3] {
-    let mut moments: [f64; 3] = tensor.symmetric_eigenvalues().into();
+    // Without a bound on the iterations, a tensor that holds a NaN would never finish.
+    let eigen = tensor.try_symmetric_eigen(f64::EPSILON, 1000);
+    let mut moments: [f64; 3] = eigen.map_or(tensor.diagonal(), |it| it.eigenvalues).into();
     moments.sort_by(f64::total_cmp);
     moments
 }

@@ -15,10 +15,13 @@ mod rules;
 mod tree;
 mod write;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::{Diagnostic, Disk, Files, Robot, read_text, xml};
+pub(crate) use doubts::principal_moments;
 use notes::Notes;
+pub(crate) use numbers::rpy_of;
 
 /// A robot file that has been read and checked.
 #[derive(Debug, Clone)]
@@ -38,6 +41,8 @@ pub struct Urdf {
     pub remarks: Vec<Diagnostic>,
     /// The arguments that its xacro was expanded with.
     pub xacro_args: Vec<(String, String)>,
+    /// The joints whose damping or friction a scenario has changed from the file's.
+    pub overridden_joints: Vec<String>,
 }
 
 /// A mesh that a robot file names.
@@ -103,6 +108,7 @@ impl Urdf {
             warnings: placed(notes.warnings),
             remarks: placed(notes.remarks),
             xacro_args: Vec::new(),
+            overridden_joints: Vec::new(),
         })
     }
 
@@ -117,6 +123,33 @@ impl Urdf {
             warnings: Vec::new(),
             remarks: Vec::new(),
             xacro_args: Vec::new(),
+            overridden_joints: Vec::new(),
         }
+    }
+
+    /// Gives joints another `[damping, friction]`, in both the robot and the text.
+    pub(crate) fn override_dynamics(
+        &mut self,
+        dynamics: &HashMap<String, [f64; 2]>,
+    ) -> Result<(), Diagnostic> {
+        if dynamics.is_empty() {
+            return Ok(());
+        }
+        for joint in &mut self.robot.joints {
+            if let Some(&values) = dynamics.get(&joint.name) {
+                [joint.damping, joint.friction] = values;
+                self.overridden_joints.push(joint.name.clone());
+            }
+        }
+        let mut root = xml::parse(&self.text).map_err(|fault| fault.in_file(&self.path))?;
+        for joint in root.children.iter_mut().filter(|child| child.name == "joint") {
+            if let Some(&[damping, friction]) = joint.get("name").and_then(|it| dynamics.get(it)) {
+                let element = joint.child_or_new("dynamics");
+                element.set("damping", numbers::spell(&[damping]));
+                element.set("friction", numbers::spell(&[friction]));
+            }
+        }
+        self.text = root.to_document();
+        Ok(())
     }
 }

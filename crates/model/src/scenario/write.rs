@@ -1,0 +1,148 @@
+//! Writing a scenario file.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use toml_writer::{ToTomlKey, ToTomlValue};
+
+use super::format::FORMAT;
+use crate::urdf::rpy_of;
+use crate::{BoatScenario, RobotScenario, Scenario, Schedule, Subject, Tolerance, TorqueLaw};
+
+impl Scenario {
+    /// The text of a scenario file that reads back to the same motion.
+    ///
+    /// `urdf_path` is written as given, so it is absolute or relative to where the text is saved.
+    /// A boat has no use for it.
+    pub fn to_toml(&self, urdf_path: &Path) -> String {
+        let mut out = Writer(format!("format = {FORMAT}\n"));
+        if !self.description.is_empty() {
+            out.key("description", self.description.to_toml_value());
+        }
+        out.numbers("duration", &[self.clock.duration()]);
+        out.numbers("timestep", &[self.clock.timestep()]);
+        match &self.subject {
+            Subject::Robot(robot) => out.robot(robot, urdf_path),
+            Subject::Boat(boat) => out.boat(boat),
+        }
+        out.tolerance(self.tolerance);
+        out.0
+    }
+}
+
+struct Writer(String);
+
+impl Writer {
+    fn table(&mut self, name: &str) {
+        self.0.extend(["\n[", name, "]\n"]);
+    }
+
+    fn key(&mut self, key: &str, value: String) {
+        self.0.extend([&key.to_toml_key(), " = ", &value, "\n"]);
+    }
+
+    fn numbers(&mut self, key: &str, values: &[f64]) {
+        self.key(key, spell(values));
+    }
+
+    fn rows<Row: AsRef<[f64]>>(&mut self, key: &str, rows: &[Row]) {
+        let lines: String =
+            rows.iter().map(|row| format!("    {},\n", spell(row.as_ref()))).collect();
+        self.key(key, format!("[\n{lines}]"));
+    }
+
+    /// One part of a schedule, with a row only where that part changes.
+    fn held<T, const N: usize>(
+        &mut self,
+        key: &str,
+        of: &Schedule<T>,
+        part: impl Fn(&T) -> [f64; N],
+    ) {
+        let mut changes: Vec<_> = of.rows().iter().map(|(time, all)| (*time, part(all))).collect();
+        changes.dedup_by_key(|change| change.1);
+        if let [(_, constant)] = changes[..] {
+            return self.numbers(key, &constant);
+        }
+        let rows: Vec<_> = changes.iter().map(|(time, it)| [&[*time], &it[..]].concat()).collect();
+        self.rows(key, &rows);
+    }
+
+    fn robot(&mut self, scenario: &RobotScenario, urdf_path: &Path) {
+        let RobotScenario { urdf, gravity, initial, inputs } = scenario;
+        self.numbers("gravity", gravity.as_slice());
+        self.table("robot");
+        self.key("urdf", urdf_path.to_string_lossy().to_toml_value());
+        if !urdf.xacro_args.is_empty() {
+            self.table("robot.xacro_args");
+            urdf.xacro_args.iter().for_each(|(name, value)| self.key(name, value.to_toml_value()));
+        }
+        if let Some(base) = &initial.base {
+            self.table("robot.floating_base");
+            self.numbers("position", base.position.as_slice());
+            self.numbers("rpy", &rpy_of(&base.orientation));
+            self.numbers("velocity", base.velocity.as_slice());
+            self.numbers("angular_velocity", base.angular_velocity.as_slice());
+            self.held("force", inputs, |input| input.base_wrench.force.data.0[0]);
+            self.held("torque", inputs, |input| input.base_wrench.torque.data.0[0]);
+        }
+        let overridden: HashSet<&String> = urdf.overridden_joints.iter().collect();
+        for (index, joint) in urdf.robot.moving_joints().enumerate() {
+            self.table(&format!("robot.joints.{}", joint.name.to_toml_key()));
+            self.numbers("position", &[initial.positions[index]]);
+            self.numbers("velocity", &[initial.velocities[index]]);
+            if overridden.contains(&joint.name) {
+                self.numbers("damping", &[joint.damping]);
+                self.numbers("friction", &[joint.friction]);
+            }
+            self.held("effort", inputs, |input| [input.efforts[index]]);
+        }
+    }
+
+    fn boat(&mut self, scenario: &BoatScenario) {
+        let BoatScenario { parameters: boat, torque_law, initial, inputs } = scenario;
+        self.table("boat");
+        self.numbers("mass", &[boat.mass]);
+        self.numbers("inertia", &[boat.inertia]);
+        self.numbers("air_density", &[boat.air_density]);
+        self.numbers("water_density", &[boat.water_density]);
+        self.rows("sail_lift_coeffs", boat.sail_lift_coeffs.rows());
+        self.rows("sail_drag_coeffs", boat.sail_drag_coeffs.rows());
+        self.rows("sail_areas", boat.sail_areas.rows());
+        self.rows("rudder_drag_coeffs", boat.rudder_drag_coeffs.rows());
+        self.rows("rudder_areas", boat.rudder_areas.rows());
+        self.numbers("sail_dist", &[boat.sail_dist]);
+        self.numbers("rudder_dist", &[boat.rudder_dist]);
+        if *torque_law == TorqueLaw::CrossProduct {
+            self.key("torque_law", "cross_product".to_toml_value());
+        }
+        self.table("boat.initial");
+        self.numbers("position", initial.position.as_slice());
+        self.numbers("heading", &[initial.heading]);
+        self.numbers("velocity", initial.velocity.as_slice());
+        self.numbers("yaw_rate", &[initial.yaw_rate]);
+        self.table("boat.inputs");
+        self.held("wind", inputs, |input| [input.wind.x, input.wind.y]);
+        self.held("current", inputs, |input| [input.current.x, input.current.y]);
+        self.held("sail_deg", inputs, |input| [input.sail_deg]);
+        self.held("rudder_deg", inputs, |input| [input.rudder_deg]);
+    }
+
+    fn tolerance(&mut self, tolerance: Tolerance) {
+        if tolerance != Tolerance::default() {
+            self.table("tolerance");
+        }
+        let Tolerance { position, velocity, energy, energy_joules } = tolerance;
+        let keys = ["position", "velocity", "energy", "energy_joules"];
+        for (key, value) in keys.into_iter().zip([position, velocity, energy, energy_joules]) {
+            value.into_iter().for_each(|value| self.numbers(key, &[value]));
+        }
+    }
+}
+
+/// One number alone, and several as a list.
+fn spell(values: &[f64]) -> String {
+    match values {
+        [value] => format!("{value:?}"),
+        _ => format!("{values:?}"),
+    }
+}

@@ -1,0 +1,155 @@
+//! TOML files, with errors that name the line, the key and the fix.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
+
+use crate::diagnostic::{line_at, quoted};
+use crate::files::too_large;
+use crate::limits::{MAX_NESTING, MAX_TOML_BYTES};
+use crate::{Diagnostic, nearest};
+
+/// Reads TOML text into a type. `path` names the text in messages.
+///
+/// # Errors
+/// If the text is not TOML or does not fit the type. Where the type denies unknown fields, the
+/// fix names the nearest known one.
+pub fn parse_toml<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T, Diagnostic> {
+    parse(text).map_err(|fault| fault.in_file(path))
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
+    check_limits(text)?;
+    let document = toml::Deserializer::parse(text).map_err(|error| malformed(text, &error))?;
+    T::deserialize(document).map_err(|error| unfit(text, &error))
+}
+
+/// The parser keeps every token before it looks at any, so this goes first.
+fn check_limits(text: &str) -> Result<(), Diagnostic> {
+    if text.len() > MAX_TOML_BYTES {
+        return Err(too_large(MAX_TOML_BYTES));
+    }
+    let mut depth = 0_usize;
+    for token in Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => depth += 1,
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
+                depth = depth.saturating_sub(1);
+            }
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            let message = format!("brackets are nested deeper than the limit of {MAX_NESTING}");
+            let fault = Diagnostic::new(message, "look for brackets that are never closed");
+            return Err(fault.at_line(line_at(text, token.span().start())));
+        }
+    }
+    Ok(())
+}
+
+fn malformed(text: &str, error: &toml::de::Error) -> Diagnostic {
+    if text.trim_start().starts_with('<') {
+        let fix = "a robot file goes to `harness check`, or in a scenario's `[robot] urdf = ...`";
+        return Diagnostic::new("this is XML, not TOML", fix);
+    }
+    let line = error.span().map(|span| line_at(text, span.start));
+    let written = line.and_then(|line| text.lines().nth(line as usize - 1)).unwrap_or_default();
+    let message = format!("{} is not valid TOML: {}", quoted(written.trim()), error.message());
+    Diagnostic::new(message, syntax_fix(written, error.message())).at_line(line)
+}
+
+fn syntax_fix(line: &str, error: &str) -> &'static str {
+    let value = line.split_once('=').map_or(line, |(_, value)| value).trim();
+    let digit = |letter: char| letter.is_ascii_digit();
+    let follows = |mark, pair: &[char]| pair[0] == mark && digit(pair[1]);
+    let letters: Vec<char> = value.chars().take(1000).collect();
+    if error.contains("duplicate") {
+        "give each key and each table once"
+    } else if line.contains(['“', '”', '‘', '’', '−', '–', '\u{a0}']) {
+        "retype its quotes, minus signs and spaces as plain ASCII ones"
+    } else if value.starts_with('"') && value.contains('\\') {
+        "write a path with `/`, or in single quotes"
+    } else if !value.starts_with(['[', '{', '"']) && letters.windows(2).any(|it| follows(',', it)) {
+        "write a decimal point, not a comma; a list goes in [brackets]"
+    } else if value
+        .split([' ', ',', '[', ']', '-'])
+        .any(|it| it.starts_with('.') || it.ends_with('.'))
+    {
+        "put a digit on both sides of a decimal point, as in 0.5 or 2.0"
+    } else {
+        "write `key = value`: numbers without units, text in \"quotes\", lists as [1.0, 2.0]"
+    }
+}
+
+/// Rewords one of serde's messages, whose forms are fixed.
+fn unfit(text: &str, error: &toml::de::Error) -> Diagnostic {
+    let offset = error.span().filter(|span| span.end > 0).map(|span| span.start);
+    let key = offset.and_then(|offset| key_at(text, offset));
+    let subject = key.as_deref().map_or("the file".into(), quoted);
+    let said = error.message();
+    let (found, expected) = said.rsplit_once(", expected ").unwrap_or((said, "another value"));
+    let choose = |typed: &str| {
+        let typed = typed.split('`').next().unwrap_or_default();
+        let known = || expected.split('`').skip(1).step_by(2);
+        let shares_stem = |word: &&str| {
+            typed.split('_').next() == word.split('_').next()
+                || word.ends_with(&format!("_{typed}"))
+        };
+        match nearest(typed, known()).or_else(|| known().find(shares_stem)) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None if known().next().is_some() => format!("use {expected}"),
+            None => "remove it".into(),
+        }
+    };
+    let fault = if let Some(typed) = found.strip_prefix("unknown field `") {
+        Diagnostic::new(format!("{subject} is not a known key"), choose(typed))
+    } else if let Some(typed) = found.strip_prefix("unknown variant `") {
+        let shown = quoted(typed.trim_end_matches('`'));
+        Diagnostic::new(format!("{subject} cannot be {shown}"), choose(typed))
+    } else if let Some(missing) = said.strip_prefix("missing field ") {
+        let place = if key.is_some() { "to that table" } else { "above the first [table]" };
+        Diagnostic::new(format!("{subject} has no {missing}"), format!("add {missing} {place}"))
+    } else {
+        let found: String = found.chars().take(200).collect();
+        Diagnostic::new(format!("{subject}: {found}"), format!("write {}", in_words(expected)))
+    };
+    fault.at_line(offset.map(|offset| line_at(text, offset)))
+}
+
+fn in_words(rust_type: &str) -> &str {
+    match rust_type {
+        "f32" | "f64" => "a number, without quotes",
+        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number that is not negative",
+        "a string" | "path string" => "text in \"quotes\"",
+        "a sequence" => "a list in [brackets]",
+        "a boolean" => "true or false",
+        _ if rust_type == "a map" || rust_type.starts_with("struct ") => "a [table] of keys",
+        _ => rust_type,
+    }
+}
+
+/// The dotted key that stands at an offset in the text, or whose value does.
+pub(crate) fn key_at(text: &str, offset: usize) -> Option<String> {
+    let document = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
+    let mut pending = vec![(String::new(), &document)];
+    let mut innermost = None;
+    while let Some((path, value)) = pending.pop() {
+        let items = value.as_array().into_iter().flatten().map(toml::Spanned::get_ref);
+        pending.extend(items.filter(|item| item.is_table()).map(|item| (path.clone(), item)));
+        for (key, value) in value.as_table().into_iter().flatten() {
+            let name: String = key.get_ref().chars().take(100).collect();
+            let path = if path.is_empty() { name } else { format!("{path}.{name}") };
+            if key.span().contains(&offset) || value.span().contains(&offset) {
+                innermost = Some(path.clone());
+            }
+            // Longer paths are cut short in messages anyway.
+            if path.len() < 200 {
+                pending.push((path, value.get_ref()));
+            }
+        }
+    }
+    innermost
+}
