@@ -15,6 +15,14 @@ pub struct Solution<S> {
     pub warnings: Vec<String>,
 }
 
+impl Solution<()> {
+    /// The same, with the states that were recorded apart.
+    pub(crate) fn with_states<S>(self, states: S) -> Solution<S> {
+        let Self { states: (), position_errors, velocity_errors, method, warnings } = self;
+        Solution { states, position_errors, velocity_errors, method, warnings }
+    }
+}
+
 /// Why the reference gave no motion.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -34,4 +42,14 @@ pub enum ReferenceError {
         /// What stopped it.
         reason: String,
     },
+}
+
+impl ReferenceError {
+    /// The same error, from a caller that knows the time.
+    pub(crate) fn at(self, time: f64) -> Self {
+        match self {
+            Self::Inaccurate { reason, .. } => Self::Inaccurate { time, reason },
+            timeless => timeless,
+        }
+    }
 }

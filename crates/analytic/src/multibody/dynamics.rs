@@ -1,6 +1,6 @@
 //! A robot's equations of motion.
 
-use model::{BodyTree, Input, State, Wrench};
+use model::{BodyTree, Conditions, Input, State, Wrench};
 use nalgebra::{DMatrix, Vector3};
 
 use super::articulated::{Articulated, Drive, Singular};
@@ -128,6 +128,70 @@ impl Dynamics {
         self.body.kinematics.momentum(state)
     }
 
+    /// The mean accelerations over a step, with friction as the bounded impulse that leaves as
+    /// little motion as it can. The joints that it stops have the grip [`Grip::Stuck`] afterwards.
+    pub(crate) fn forward_over_step(
+        &mut self,
+        Conditions { gravity, timestep }: &Conditions,
+        state: &State,
+        input: &Input,
+        implicit_damping: bool,
+    ) -> Result<&[f64], ReferenceError> {
+        self.load(gravity, state, input);
+        for (index, contact) in self.contacts.iter_mut().enumerate() {
+            let velocity = state.velocities[index];
+            contact.grip = Grip::at(velocity, contact.limit);
+            contact.stuck_at = (contact.grip != Grip::Free).then(|| -velocity / timestep);
+            if implicit_damping {
+                self.body.drives[index].armature = timestep * self.tree.joints[index].damping;
+            }
+        }
+        let outcome = friction::settle(&mut self.body, &mut self.contacts);
+        self.accelerations(outcome, gravity)
+    }
+
+    /// As [`Self::forward`], but with the grips that it last found, right or wrong.
+    pub(crate) fn forward_gripped(
+        &mut self,
+        gravity: &Vector3<f64>,
+        state: &State,
+        input: &Input,
+    ) -> Result<&[f64], ReferenceError> {
+        self.load(gravity, state, input);
+        let outcome = friction::solve_gripped(&mut self.body, &self.contacts);
+        self.accelerations(outcome, gravity)
+    }
+
+    /// What friction did at each joint in the last solve.
+    pub(crate) fn grips(&self) -> impl Iterator<Item = Grip> {
+        self.contacts.iter().map(|contact| contact.grip)
+    }
+
+    /// The friction force that held a stuck joint in the last solve.
+    pub(crate) fn reaction(&self, joint: usize) -> f64 {
+        self.body.drives[joint].reaction
+    }
+
+    /// The order of [`Self::fastest_damping_rate`] in the last solve, with its stuck joints still.
+    /// By a few rounds of power iteration, so in O(n).
+    pub(crate) fn rough_damping_rate(&mut self) -> f64 {
+        self.body.unload();
+        // Neighbours that move against each other feel the least inertia.
+        for (index, drive) in self.body.drives.iter_mut().enumerate() {
+            drive.acceleration = if drive.locked { 0.0 } else { (2.4 * index as f64).cos() };
+        }
+        let mut rate = 1.0;
+        for _ in 0..4 {
+            for (drive, joint) in self.body.drives.iter_mut().zip(&self.tree.joints) {
+                drive.effort = joint.damping * drive.acceleration / rate;
+            }
+            self.body.solve();
+            let sizes = self.body.drives.iter().map(|drive| drive.acceleration.abs());
+            rate = sizes.fold(f64::MIN_POSITIVE, f64::max);
+        }
+        rate
+    }
+
     /// Takes a state, and every force but friction.
     fn load(&mut self, gravity: &Vector3<f64>, state: &State, input: &Input) {
         assert_eq!(input.efforts.len(), self.contacts.len(), "an input of another robot");
@@ -135,6 +199,7 @@ impl Dynamics {
         for (index, (contact, joint)) in self.contacts.iter_mut().zip(&self.tree.joints).enumerate()
         {
             contact.effort = input.efforts[index] - joint.damping * state.velocities[index];
+            self.body.drives[index].armature = 0.0;
         }
     }
 

@@ -10,7 +10,12 @@ mod cross_check;
 mod dynamics;
 mod friction;
 mod kinematics;
+mod motion;
 mod spatial;
 
 pub use dynamics::Dynamics;
 pub use kinematics::{Energy, Momentum};
+pub use motion::solve;
+
+pub(crate) use friction::Grip;
+pub(crate) use motion::row_rates;
