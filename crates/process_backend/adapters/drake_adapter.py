@@ -1,1 +1,196 @@
-"""Drake."""
+"""Drake: a MultibodyPlant without a scene graph, and so without contacts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+from pydrake.multibody.plant import MultibodyPlant
+from pydrake.systems.analysis import ApplySimulatorConfig, Simulator, SimulatorConfig
+
+import drake_plant
+import stock_urdf
+from harness_adapter import (
+    Description,
+    Input,
+    Model,
+    Option,
+    Options,
+    OptionsError,
+    Simulation,
+    State,
+    UnsupportedError,
+    Vector,
+    serve,
+)
+from stock_root import root_link
+
+DISCRETE = "discrete"
+INTEGRATORS = (
+    DISCRETE,
+    "explicit_euler",
+    "semi_explicit_euler",
+    "runge_kutta2",
+    "runge_kutta3",
+    "bogacki_shampine3",
+    "runge_kutta5",
+    "implicit_euler",
+    "velocity_implicit_euler",
+    "radau1",
+    "radau3",
+)
+PLANTS_KEPT = 32
+# Past this, an exception from Drake is its way to say that the run has diverged.
+DIVERGED = 1e9
+
+REMEDIES = {
+    "armature": "Drake adds rotor_inertia times gear_ratio squared to an actuated joint. Remove "
+    "<drake:rotor_inertia> from the <transmission>, or call set_default_rotor_inertia(0).",
+    "friction": "Drake ignores <dynamics friction>. In a discrete plant, give the joint an "
+    "actuator whose effort limit is the friction, with PdControllerGains(p=0, d=1e30) and a "
+    "desired velocity of 0.",
+    "inertia": "Drake's importer replaces an inertia that no real body has, with a warning. Mend "
+    "the file, or pass a SpatialInertia with skip_validity_check=True.",
+}
+ADVICE = {
+    **REMEDIES,
+    "gravity": "Call plant.mutable_gravity_field().set_gravity_vector, and leave gravity enabled "
+    "for the model instance.",
+    "kinematics": "Look for a <drake:joint> or a constraint in the file, and weld the root link "
+    "with plant.WeldFrames: Drake lets it float.",
+    "damping": "Drake takes <dynamics damping> as it is. Look for a bushing or a spring-damper "
+    "among the file's drake: elements.",
+    "effort": "Apply efforts through the generalized force port, or raise the actuator's limit.",
+    "speed-cap": "Drake caps no speed. Look for a position limit: a discrete plant enforces one "
+    "even on a continuous joint.",
+    "sleep": "Drake lets nothing sleep. Look for a joint that was locked with Joint.Lock.",
+    "timestep": "Shorten the plant's time_step, or set it to 0 and choose an integrator such as "
+    "runge_kutta5.",
+    "nondeterminism": "Make a new Simulator for each run: implicit integrators keep a Jacobian.",
+}
+
+
+def describe(options: Options) -> Description:
+    if "fix" in options.given and not options.stock:
+        raise OptionsError("`fix` goes with `stock`; the matched profile has every remedy")
+    offered = [
+        Option("integrator", INTEGRATORS, "a discrete plant, or a continuous one's integrator"),
+        Option("fix", list(REMEDIES), "with stock: applies the remedy for a cause", True),
+    ]
+    return Description(_version(), offered, ADVICE)
+
+
+def _version() -> str:
+    try:
+        return metadata.version("drake")
+    except metadata.PackageNotFoundError:  # Only the wheels state it.
+        return "unknown"
+
+
+class Drake(Simulation):
+    """A discrete plant's step is fixed when it is built, so there is a plant for each."""
+
+    def __init__(self, options: Options, model: Model) -> None:
+        super().__init__()
+        self._model = model
+        self._integrator = options.get("integrator", DISCRETE)
+        self._fixes = set(options.given.get("fix", ()) if options.stock else ["friction"])
+        self._urdf_text: str | None = None
+        if options.stock:
+            robot = stock_urdf.prepare(model.urdf, self, (".obj", ".gltf", ".vtk"))
+            self._root = root_link(robot, model, self)
+            self._urdf_text = stock_urdf.to_text(robot)
+        self._brakes = "friction" in self._fixes and any(joint.friction for joint in model.joints)
+        self._report()
+        self._plant_for = lru_cache(PLANTS_KEPT)(self._build)
+        self._plant_for(self._plant_step(1e-3))
+
+    def reset(self, gravity: Vector, timestep: float, state: State) -> None:
+        self._plant, self._order = self._plant_for(self._plant_step(timestep))
+        plant = self._plant
+        plant.mutable_gravity_field().set_gravity_vector(gravity)
+        self._simulator = Simulator(plant)
+        self._context = self._simulator.get_mutable_context()
+        if self._integrator != DISCRETE:
+            fixed_steps = SimulatorConfig(
+                integration_scheme=self._integrator, max_step_size=timestep, use_error_control=False
+            )
+            ApplySimulatorConfig(fixed_steps, self._simulator)
+        self._row = np.concatenate([*(state.base or ()), state.positions, state.velocities])
+        vector = np.zeros(plant.num_multibody_states())
+        vector[self._order] = self._row
+        plant.SetPositionsAndVelocities(self._context, vector)
+        if self._brakes:
+            drake_plant.hold_brakes(plant, self._context)
+        self._timestep, self._steps_taken = timestep, 0
+        self._simulator.Initialize()
+
+    def step(self, applied: Input, count: int) -> Iterator[Any]:
+        plant, forces = self._plant, list(applied.efforts)
+        if self._model.floating_base:
+            forces = [*applied.force, *applied.torque, *forces]
+        generalized = np.zeros(plant.num_velocities())
+        velocities = self._order[self._order >= plant.num_positions()]
+        generalized[velocities - plant.num_positions()] = forces
+        plant.get_applied_generalized_force_input_port().FixValue(self._context, generalized)
+        for _ in range(count):
+            self._advance()
+            yield self._row.tolist()
+
+    def _advance(self) -> None:
+        if np.isnan(self._row).any():
+            return
+        self._steps_taken += 1
+        try:
+            self._simulator.AdvanceTo(self._steps_taken * self._timestep)
+            self._row = self._plant.GetPositionsAndVelocities(self._context)[self._order]
+        except (RuntimeError, SystemExit):
+            if np.all(np.abs(self._row) < DIVERGED):
+                raise
+            self._row = np.full_like(self._row, np.nan)
+
+    def _plant_step(self, timestep: float) -> float:
+        return timestep if self._integrator == DISCRETE else 0.0
+
+    def _build(self, plant_step: float) -> tuple[Any, Any]:
+        plant, model = MultibodyPlant(plant_step), self._model
+        if self._urdf_text is None:
+            root, joints = drake_plant.build(plant, model)
+        else:
+            root, joints = drake_plant.parse(plant, model, self._urdf_text, self._root)
+        if "armature" in self._fixes:
+            drake_plant.remove_rotors(plant)
+        if self._brakes:
+            drake_plant.add_brakes(plant, model, joints)
+        plant.Finalize()
+        return plant, drake_plant.row_order(plant, root if model.floating_base else None, joints)
+
+    def _report(self) -> None:
+        if self._brakes and self._integrator != DISCRETE:
+            raise UnsupportedError(
+                "Drake has no joint friction, and only a discrete plant can hold a joint with a "
+                "brake in its place"
+            )
+        if not self._model.floating_base:
+            self.override("base", "free", "welded to the world", "the base is fixed")
+        if self._integrator != DISCRETE:
+            self.override("integrator", DISCRETE, self._integrator, "asked for")
+            self.override("use_error_control", True, False, "it would choose its own steps")
+        if self._brakes:
+            value = "an actuator held at rest, its effort limited to the friction"
+            self.override("joint friction", "ignored", value, "Drake has none of its own")
+        if "armature" in self._fixes:
+            self.override("rotor_inertia", "the file's", 0, "it adds to the joint's inertia")
+        if self._urdf_text is None:
+            reason = "the importer replaces an inertia that no real body has"
+            self.override("skip_validity_check", False, True, reason)
+        else:
+            reason = "limits are outside the comparison"
+            self.override("position limits", "the URDF's", "none", reason)
+
+
+if __name__ == "__main__":
+    serve(describe, Drake)

@@ -1,1 +1,180 @@
-"""Gazebo."""
+"""Gazebo, headless, with its physics system as the only one."""
+
+from __future__ import annotations
+
+import gazebo_privacy
+
+gazebo_privacy.withdraw()
+
+# ruff: noqa: E402
+import math
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import gz.math  # Before `gz.sim`, which needs its types.
+import gz.sim
+
+import gazebo_sdf
+import gazebo_server
+from gazebo_server import Server
+from harness_adapter import (
+    Description,
+    Input,
+    Model,
+    Option,
+    Options,
+    OptionsError,
+    Simulation,
+    State,
+    UnsupportedError,
+    Vector,
+    serve,
+)
+
+
+class Physics(NamedTuple):
+    """How one of Gazebo's physics plugins differs from the other."""
+
+    precision: Literal["f32", "f64"]
+    has_friction: bool
+    has_added_mass: bool
+    velocity_at_center_of_mass: bool
+    # Steps, in ns, that it takes for its default of 1 ms.
+    mistaken_steps: range
+
+
+PHYSICS = {
+    "dartsim": Physics(
+        precision="f64",
+        has_friction=True,
+        has_added_mass=True,
+        velocity_at_center_of_mass=False,
+        mistaken_steps=range(999_000, 1_001_001),
+    ),
+    "bullet-featherstone": Physics(
+        precision="f32",
+        has_friction=False,
+        has_added_mass=False,
+        velocity_at_center_of_mass=True,
+        mistaken_steps=range(0),
+    ),
+}
+DEFAULT_PHYSICS = "dartsim"
+SERVERS_KEPT = 16
+
+ADVICE = {
+    "gravity": "Set <gravity> in the world: Gazebo's default is 9.8 m/s², not 9.81.",
+    "inertia": "Give each link that moves a positive mass and a possible inertia. Check what the "
+    "importer made of fixed joints with `gz sdf -p robot.urdf`.",
+    "kinematics": "Compare the joint's pose and axis in `gz sdf -p robot.urdf` with the URDF's, "
+    "and look for a <gazebo> element that changes them.",
+    "damping": "Gazebo takes <dynamics damping> as it is. Look for a <gazebo> element that adds a "
+    "spring or damping.",
+    "friction": "Use the dartsim physics plugin: bullet-featherstone ignores <dynamics friction>.",
+    "armature": "Gazebo has no rotor inertia. Look for inertia that a fixed joint added to a link.",
+    "effort": "Gazebo clamps each effort to the joint's <limit effort>, even to 0. Raise it.",
+    "speed-cap": "Gazebo clamps each joint's speed to its <limit velocity>, even to 0. Raise it. "
+    "bullet-featherstone also clamps every velocity to 100, which only dartsim avoids.",
+    "sleep": "Set <allow_auto_disable> to false in the model. A link's pose and velocity are also "
+    "published only once it has moved by 1e-6: read a sensor on the link instead.",
+    "timestep": "Lower <max_step_size> in the world's <physics>, to a whole number of nanoseconds.",
+    "nondeterminism": "Command joints from a system's PreUpdate, not over a topic, and restart the "
+    "server after a run that diverged.",
+    "unexplained": "Compare with the matched profile and with the other physics plugin, and read "
+    "what the importer made of the file with `gz sdf -p robot.urdf`.",
+}
+
+
+def describe(options: Options) -> Description:
+    if "fix" in options.given and not options.stock:
+        raise OptionsError("`fix` goes with `stock`; the matched profile has every remedy")
+    physics = PHYSICS.get(options.get("physics", DEFAULT_PHYSICS), PHYSICS[DEFAULT_PHYSICS])
+    offered = [
+        Option("physics", list(PHYSICS), "the physics plugin"),
+        Option(
+            "fix", gazebo_sdf.FIXES, "with stock: applies the remedy for a cause", repeatable=True
+        ),
+    ]
+    return Description(_version(), offered, ADVICE, physics.precision)
+
+
+def _version() -> str:
+    """The Python module has none, but the libraries' names do."""
+    names = (path.name for path in Path(gz.sim.get_plugin_install_dir()).glob("*physics-system*"))
+    found = re.search(r"\d+\.\d+\.\d+", " ".join(names))
+    return found.group() if found else "unknown"
+
+
+class Gazebo(Simulation):
+    """Keeps a server for each gravity and step in recent use."""
+
+    _server: Server
+
+    def __init__(self, options: Options, model: Model) -> None:
+        super().__init__()
+        self._plugin = options.get("physics", DEFAULT_PHYSICS)
+        self._physics = PHYSICS[self._plugin]
+        self._folder = tempfile.TemporaryDirectory(prefix="gazebo-")
+        self._servers: dict[tuple[tuple[float, ...], int], Server] = {}
+        self.override("gravity", "0 0 -9.8", "the scenario's", "9.8 is 0.1% short of 9.81")
+        self.override("real_time_factor", 1, 0, "Gazebo would wait for the wall clock")
+        self.override(
+            "systems", "the server's defaults", "Physics", "the rest serve other programs"
+        )
+        if options.stock:
+            self._robot = gazebo_sdf.stock(model, self, options, Path(self._folder.name))
+        else:
+            self._require_friction(model)
+            self._robot = gazebo_sdf.matched(model, self, self._physics.has_added_mass)
+        gazebo_server.check(self._write_world((0, 0, 0), 1_000_000))
+
+    def reset(self, gravity: Vector, timestep: float, state: State) -> None:
+        conditions = (tuple(gravity), self._nanoseconds(timestep))
+        server = self._servers.pop(conditions, None)
+        if server is None or not server.can_reset():
+            world_file = self._write_world(*conditions)
+            server = Server(world_file, self._robot, self._physics.velocity_at_center_of_mass)
+        self._server = self._servers[conditions] = server
+        if len(self._servers) > SERVERS_KEPT:
+            del self._servers[next(iter(self._servers))]
+        server.reset(state)
+
+    def step(self, applied: Input, count: int) -> Iterator[list[float]]:
+        return (self._server.step(applied) for _ in range(count))
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+    def _require_friction(self, model: Model) -> None:
+        rough = next((joint.name for joint in model.joints if joint.friction), None)
+        if rough is not None and not self._physics.has_friction:
+            raise UnsupportedError(
+                f"Gazebo's {self._plugin} plugin has no friction, and joint `{rough}` has some"
+            )
+
+    def _nanoseconds(self, timestep: float) -> int:
+        whole = max(round(timestep * 1e9), 1)
+        if not math.isclose(whole, timestep * 1e9, rel_tol=1e-12):
+            raise UnsupportedError(
+                f"Gazebo's clock counts whole nanoseconds, so it cannot take a step of "
+                f"{timestep} s; the nearest is {whole / 1e9} s"
+            )
+        if whole != 1_000_000 and whole in self._physics.mistaken_steps:
+            raise UnsupportedError(
+                f"Gazebo's {self._plugin} plugin takes any step within 1 µs of 1 ms for 1 ms, "
+                f"so it cannot take one of {timestep} s"
+            )
+        return whole
+
+    def _write_world(self, gravity: Vector, nanoseconds: int) -> Path:
+        path = Path(self._folder.name) / "world.sdf"
+        text = gazebo_sdf.world_text(self._robot, self._plugin, gravity, nanoseconds)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+
+if __name__ == "__main__":
+    serve(describe, Gazebo)

@@ -1,0 +1,105 @@
+"""Fills a Drake plant with a robot: exactly, or through Drake's own importer."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from pydrake.common.eigen_geometry import Quaternion
+from pydrake.math import RigidTransform
+from pydrake.multibody.parsing import Parser
+from pydrake.multibody.tree import (
+    FixedOffsetFrame,
+    PdControllerGains,
+    PrismaticJoint,
+    RevoluteJoint,
+    SpatialInertia,
+    UnitInertia,
+)
+
+from harness_adapter import Body, Model, UnsupportedError
+
+# Drake stores inertia per unit of mass, so a body that has inertia needs some. It is in kg.
+LEAST_MASS = 2.0**-100
+# Far past the stiffest that Drake's solver allows, so that its own limit holds.
+_BRAKE_GAIN = 1e30
+
+
+def build(plant: Any, model: Model) -> tuple[Any, list[Any]]:
+    """Gives the root body, and the joints in the model's order."""
+    instance = plant.AddModelInstance("robot")
+    bodies = [
+        plant.AddRigidBody(f"body{index}", instance, spatial_inertia(body))
+        for index, body in enumerate(model.bodies)
+    ]
+    if not model.floating_base:
+        plant.WeldFrames(plant.world_frame(), bodies[0].body_frame())
+    joints = []
+    for index, (joint, child) in enumerate(zip(model.joints, bodies[1:])):
+        pose = RigidTransform(Quaternion(np.array(joint.orientation)), joint.position)
+        frame = plant.AddFrame(FixedOffsetFrame(f"mount{index}", bodies[joint.parent], pose))
+        kind = RevoluteJoint if joint.kind == "revolute" else PrismaticJoint
+        made = kind(f"joint{index}", frame, child.body_frame(), joint.axis, damping=joint.damping)
+        joints.append(plant.AddJoint(made))
+    return bodies[0], joints
+
+
+def parse(plant: Any, model: Model, urdf_text: str, root_name: str) -> tuple[Any, list[Any]]:
+    """Gives the root body, and the joints in the model's order."""
+    try:
+        Parser(plant).AddModelsFromString(urdf_text, "urdf")
+    except RuntimeError as error:
+        raise UnsupportedError(f"Drake's importer refuses the file: {error}") from None
+    root = plant.GetBodyByName(root_name)
+    if not model.floating_base and root_name != "world":
+        plant.WeldFrames(plant.world_frame(), root.body_frame())
+    joints = [plant.GetJointByName(joint.name) for joint in model.joints]
+    for joint in joints:
+        joint.set_position_limits([-np.inf], [np.inf])
+    return root, joints
+
+
+def row_order(plant: Any, free_root: Any | None, joints: list[Any]) -> Any:
+    """Where each number of a row is in the plant's state, which has rotation first."""
+    first_velocity, order = plant.num_positions(), []
+    if free_root is not None:
+        q = free_root.floating_positions_start()
+        v = free_root.floating_velocities_start_in_v() + first_velocity
+        order = [*range(q + 4, q + 7), *range(q, q + 4), *range(v + 3, v + 6), *range(v, v + 3)]
+    order += [joint.position_start() for joint in joints]
+    order += [joint.velocity_start() + first_velocity for joint in joints]
+    return np.array(order, np.intp)
+
+
+def remove_rotors(plant: Any) -> None:
+    for actuator in _actuators(plant):
+        actuator.set_default_rotor_inertia(0)
+
+
+def add_brakes(plant: Any, model: Model, joints: list[Any]) -> None:
+    """Dry friction, as an actuator that Drake's solver holds at rest with a limited effort."""
+    for index, (declared, joint) in enumerate(zip(model.joints, joints)):
+        if declared.friction:
+            for other in _actuators(plant):
+                if other.joint().index() == joint.index():
+                    plant.RemoveJointActuator(other)
+            brake = plant.AddJointActuator(f"harness_brake{index}", joint, declared.friction)
+            brake.set_controller_gains(PdControllerGains(p=0, d=_BRAKE_GAIN))
+
+
+def hold_brakes(plant: Any, context: Any) -> None:
+    for instance in {actuator.model_instance() for actuator in _actuators(plant)}:
+        port = plant.get_desired_state_input_port(instance)
+        port.FixValue(context, np.zeros(port.size()))
+
+
+def _actuators(plant: Any) -> list[Any]:
+    return [plant.get_joint_actuator(index) for index in plant.GetJointActuatorIndices()]
+
+
+def spatial_inertia(body: Body) -> Any:
+    """Without Drake's check, which refuses a tensor that no real body has."""
+    mass, center = max(body.mass, LEAST_MASS), np.array(body.center_of_mass)
+    unit = np.array(body.inertia) / mass + center @ center * np.eye(3) - np.outer(center, center)
+    about_origin = UnitInertia(*np.diag(unit), unit[0, 1], unit[0, 2], unit[1, 2])
+    return SpatialInertia(mass, center, about_origin, skip_validity_check=True)

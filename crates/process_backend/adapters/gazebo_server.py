@@ -1,0 +1,127 @@
+"""One Gazebo server, in this process, stepped an iteration at a time."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import sdformat
+from gz.math import Pose3d, Quaterniond, Vector3d
+from gz.sim import Joint, Link, Model, TestFixture, World, world_entity
+
+import gazebo_privacy
+from gazebo_sdf import BASE_SENSOR, MODEL, Robot
+from harness_adapter import Base, Input, State, UnsupportedError
+
+# A reset follows one more step, and cannot clear the NaN that an overflow in it would leave.
+_LARGEST_SAFE_VALUE = 1e9
+
+
+def check(world_file: Path) -> None:
+    """A server logs what is wrong with a file, then runs an empty world. This raises it."""
+    try:
+        sdformat.Root().load(str(world_file))
+    except sdformat.SDFErrorsException as error:
+        reasons = [line.partition("Msg: ")[2] for line in str(error).splitlines()]
+        raise UnsupportedError(f"Gazebo refuses the robot: {' '.join(reasons[:2])}") from None
+
+
+class Server:
+    """Gravity and the step are those of its file: Python can change neither."""
+
+    def __init__(self, world_file: Path, robot: Robot, velocity_at_center_of_mass: bool) -> None:
+        gazebo_privacy.enter_new_partition()
+        # The callback must not hold `self`: Python cannot collect a cycle through C++.
+        seen: dict[str, Any] = {}
+        self._fixture = TestFixture(str(world_file))
+        self._fixture.on_pre_update(lambda _, ecm: seen.update(ecm=ecm))
+        self._fixture.finalize()
+        self._server = self._fixture.server()
+        self._iterate()
+        self._ecm = ecm = seen["ecm"]
+        self._model = Model(World(world_entity(ecm)).model_by_name(ecm, MODEL))
+        if not self._model.valid(ecm):
+            raise UnsupportedError("Gazebo did not load the robot")
+        self._joints = [self._find_joint(name) for name in robot.joints]
+        self._floating_base = robot.floating_base
+        self._base = Link(self._model.canonical_link(ecm))
+        # Link's methods read any entity's state.
+        self._sensor = Link(self._base.sensor_by_name(ecm, BASE_SENSOR))
+        self._base_to_velocity_point = Vector3d(0, 0, 0)
+        if self._floating_base and velocity_at_center_of_mass:
+            self._base_to_velocity_point = self._center_of_mass()
+        self._row: list[float] = []
+
+    def can_reset(self) -> bool:
+        return all(abs(value) < _LARGEST_SAFE_VALUE for value in self._row)
+
+    def reset(self, state: State) -> None:
+        ecm = self._ecm
+        if state.base is not None:
+            # Velocity commands are turned by the link's recorded pose, which is updated only when
+            # it changes by 1e-6. Coming from elsewhere makes sure that it does.
+            self._model.set_world_pose_cmd(ecm, Pose3d(state.base.position[0] + 1e3, 0, 0, 0, 0, 0))
+        self._server.reset_all()
+        self._iterate(2)  # The first takes the request, and the second carries it out.
+        if state.base is not None:
+            self._place_base(state.base)
+        for joint, position, velocity in zip(self._joints, state.positions, state.velocities):
+            joint.enable_position_check(ecm, True)
+            joint.enable_velocity_check(ecm, True)
+            joint.reset_position(ecm, [position])
+            joint.reset_velocity(ecm, [velocity])
+        self._row = [*state.velocities]
+
+    def step(self, applied: Input) -> list[float]:
+        ecm = self._ecm
+        for joint, effort in zip(self._joints, applied.efforts):
+            if effort:
+                joint.set_force(ecm, [effort])
+        if any(applied.force) or any(applied.torque):
+            self._base.add_world_wrench(ecm, Vector3d(*applied.force), Vector3d(*applied.torque))
+        self._iterate()
+        row = self._read_base() if self._floating_base else []
+        row += [joint.position(ecm)[0] for joint in self._joints]
+        row += [joint.velocity(ecm)[0] for joint in self._joints]
+        self._row = row
+        return row
+
+    def _iterate(self, count: int = 1) -> None:
+        blocking, paused = True, False
+        if not self._server.run(blocking, count, paused):
+            raise RuntimeError("the Gazebo server has stopped")
+
+    def _find_joint(self, name: str) -> Any:
+        joint = Joint(self._model.joint_by_name(self._ecm, name))
+        if not joint.valid(self._ecm):
+            raise UnsupportedError(
+                f"Gazebo's importer dropped joint `{name}`, as it does below a link without mass"
+            )
+        return joint
+
+    def _center_of_mass(self) -> Any:
+        pose = self._base.world_pose(self._ecm)
+        return (pose.inverse() * self._base.world_inertial_pose(self._ecm)).pos()
+
+    def _place_base(self, base: Base) -> None:
+        ecm, orientation = self._ecm, Quaterniond(*base.orientation)
+        self._sensor.enable_velocity_checks(ecm, True)
+        # A pose command acts in two iterations, and after the wrench. So the first is spent here.
+        self._model.set_world_pose_cmd(ecm, Pose3d(Vector3d(*base.position), orientation))
+        self._iterate()
+        angular = orientation.rotate_vector_reverse(Vector3d(*base.angular_velocity))
+        linear = orientation.rotate_vector_reverse(Vector3d(*base.velocity))
+        self._base.set_angular_velocity(ecm, angular)
+        self._base.set_linear_velocity(ecm, linear + angular.cross(self._base_to_velocity_point))
+
+    def _read_base(self) -> list[float]:
+        pose = self._sensor.world_pose(self._ecm)
+        p, q = pose.pos(), pose.rot()
+        w = self._sensor.world_angular_velocity(self._ecm)
+        v = self._sensor.world_linear_velocity(self._ecm)
+        v = v - w.cross(q.rotate_vector(self._base_to_velocity_point))
+        return [*_xyz(p), q.w(), *_xyz(q), *_xyz(v), *_xyz(w)]
+
+
+def _xyz(vector: Any) -> tuple[float, float, float]:
+    return vector.x(), vector.y(), vector.z()
