@@ -53,7 +53,7 @@ REMEDIES = {
     "actuator whose effort limit is the friction, with PdControllerGains(p=0, d=1e30) and a "
     "desired velocity of 0.",
     "inertia": "Drake's importer replaces an inertia that no real body has, with a warning. Mend "
-    "the file, or pass a SpatialInertia with skip_validity_check=True.",
+    "the file, or call SetSpatialInertiaInBodyFrame with one made with skip_validity_check=True.",
 }
 ADVICE = {
     **REMEDIES,
@@ -109,10 +109,10 @@ class Drake(Simulation):
         self._plant_for(self._plant_step(1e-3))
 
     def reset(self, gravity: Vector, timestep: float, state: State) -> None:
-        self._plant, self._order = self._plant_for(self._plant_step(timestep))
+        self._plant, blank_context, self._order = self._plant_for(self._plant_step(timestep))
         plant = self._plant
         plant.mutable_gravity_field().set_gravity_vector(gravity)
-        self._simulator = Simulator(plant)
+        self._simulator = Simulator(plant, blank_context.Clone())
         self._context = self._simulator.get_mutable_context()
         if self._integrator != DISCRETE:
             fixed_steps = SimulatorConfig(
@@ -123,8 +123,6 @@ class Drake(Simulation):
         vector = np.zeros(plant.num_multibody_states())
         vector[self._order] = self._row
         plant.SetPositionsAndVelocities(self._context, vector)
-        if self._brakes:
-            drake_plant.hold_brakes(plant, self._context)
         self._timestep, self._steps_taken = timestep, 0
         self._simulator.Initialize()
 
@@ -155,7 +153,8 @@ class Drake(Simulation):
     def _plant_step(self, timestep: float) -> float:
         return timestep if self._integrator == DISCRETE else 0.0
 
-    def _build(self, plant_step: float) -> tuple[Any, Any]:
+    def _build(self, plant_step: float) -> tuple[Any, Any, Any]:
+        """A plant, the context that each run starts from a copy of, and the order of a row."""
         plant, model = MultibodyPlant(plant_step), self._model
         if self._urdf_text is None:
             root, joints = drake_plant.build(plant, model)
@@ -166,7 +165,13 @@ class Drake(Simulation):
         if self._brakes:
             drake_plant.add_brakes(plant, model, joints)
         plant.Finalize()
-        return plant, drake_plant.row_order(plant, root if model.floating_base else None, joints)
+        context = plant.CreateDefaultContext()
+        if self._brakes:
+            drake_plant.hold_brakes(plant, context)
+        if "inertia" in self._fixes:
+            drake_plant.set_inertias(plant, context, model)
+        order = drake_plant.row_order(plant, root if model.floating_base else None, joints)
+        return plant, context, order
 
     def _report(self) -> None:
         if self._brakes and self._integrator != DISCRETE:
@@ -184,10 +189,10 @@ class Drake(Simulation):
             self.override("joint friction", "ignored", value, "Drake has none of its own")
         if "armature" in self._fixes:
             self.override("rotor_inertia", "the file's", 0, "it adds to the joint's inertia")
-        if self._urdf_text is None:
+        if self._urdf_text is None or "inertia" in self._fixes:
             reason = "the importer replaces an inertia that no real body has"
             self.override("skip_validity_check", False, True, reason)
-        else:
+        if self._urdf_text is not None:
             reason = "limits are outside the comparison"
             self.override("position limits", "the URDF's", "none", reason)
 

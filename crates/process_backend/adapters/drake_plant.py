@@ -9,6 +9,7 @@ from pydrake.common.eigen_geometry import Quaternion
 from pydrake.math import RigidTransform
 from pydrake.multibody.parsing import Parser
 from pydrake.multibody.tree import (
+    BodyIndex,
     FixedOffsetFrame,
     PdControllerGains,
     PrismaticJoint,
@@ -20,7 +21,7 @@ from pydrake.multibody.tree import (
 from harness_adapter import Body, Model, UnsupportedError
 
 # Drake stores inertia per unit of mass, so a body that has inertia needs some. It is in kg.
-LEAST_MASS = 2.0**-100
+_LEAST_MASS = 2.0**-100
 # Far past the stiffest that Drake's solver allows, so that its own limit holds.
 _BRAKE_GAIN = 1e30
 
@@ -29,7 +30,7 @@ def build(plant: Any, model: Model) -> tuple[Any, list[Any]]:
     """Gives the root body, and the joints in the model's order."""
     instance = plant.AddModelInstance("robot")
     bodies = [
-        plant.AddRigidBody(f"body{index}", instance, spatial_inertia(body))
+        plant.AddRigidBody(f"body{index}", instance, _spatial_inertia(body))
         for index, body in enumerate(model.bodies)
     ]
     if not model.floating_base:
@@ -71,6 +72,15 @@ def row_order(plant: Any, free_root: Any | None, joints: list[Any]) -> Any:
     return np.array(order, np.intp)
 
 
+def set_inertias(plant: Any, context: Any, model: Model) -> None:
+    """Gives the first link of each body all of the body's inertia, and the others none."""
+    bodies = {body.name: body for body in model.bodies}
+    for link in map(plant.get_body, map(BodyIndex, range(1, plant.num_bodies()))):
+        body = model.bodies[0] if link.is_floating_base_body() else bodies.get(link.name())
+        inertia = SpatialInertia.Zero() if body is None else _spatial_inertia(body)
+        link.SetSpatialInertiaInBodyFrame(context, inertia)
+
+
 def remove_rotors(plant: Any) -> None:
     for actuator in _actuators(plant):
         actuator.set_default_rotor_inertia(0)
@@ -97,9 +107,9 @@ def _actuators(plant: Any) -> list[Any]:
     return [plant.get_joint_actuator(index) for index in plant.GetJointActuatorIndices()]
 
 
-def spatial_inertia(body: Body) -> Any:
+def _spatial_inertia(body: Body) -> Any:
     """Without Drake's check, which refuses a tensor that no real body has."""
-    mass, center = max(body.mass, LEAST_MASS), np.array(body.center_of_mass)
+    mass, center = max(body.mass, _LEAST_MASS), np.array(body.center_of_mass)
     unit = np.array(body.inertia) / mass + center @ center * np.eye(3) - np.outer(center, center)
     about_origin = UnitInertia(*np.diag(unit), unit[0, 1], unit[0, 2], unit[1, 2])
     return SpatialInertia(mass, center, about_origin, skip_validity_check=True)

@@ -108,6 +108,12 @@ def _version() -> str:
     return found.group() if found else "unknown"
 
 
+def _hint(model: Model) -> str:
+    """The importer's own message seldom names the link that it dropped."""
+    massless = [body.name for body in model.bodies if body.mass == 0 and body.name != "world"]
+    return f"; its importer drops a link without mass, such as `{massless[0]}`" if massless else ""
+
+
 class Gazebo(Simulation):
     """Keeps a server for each gravity and step in recent use."""
 
@@ -129,7 +135,9 @@ class Gazebo(Simulation):
         else:
             self._require_friction(model)
             self._robot = gazebo_sdf.matched(model, self, self._physics.has_added_mass)
-        gazebo_server.check(self._write_world((0, 0, 0), 1_000_000))
+        refusal = gazebo_server.refusal(self._write_world((0, 0, 0), 1_000_000))
+        if refusal is not None:
+            raise UnsupportedError(f"Gazebo refuses the robot: {refusal}{_hint(model)}")
 
     def reset(self, gravity: Vector, timestep: float, state: State) -> None:
         conditions = (tuple(gravity), self._nanoseconds(timestep))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +18,15 @@ from harness_adapter import Base, Input, State, UnsupportedError
 _LARGEST_SAFE_VALUE = 1e9
 
 
-def check(world_file: Path) -> None:
-    """A server logs what is wrong with a file, then runs an empty world. This raises it."""
+def refusal(world_file: Path) -> str | None:
+    """What is wrong with a file, if anything. A server only logs it, and runs an empty world."""
     try:
         sdformat.Root().load(str(world_file))
     except sdformat.SDFErrorsException as error:
-        reasons = [line.partition("Msg: ")[2] for line in str(error).splitlines()]
-        raise UnsupportedError(f"Gazebo refuses the robot: {' '.join(reasons[:2])}") from None
+        place, _, problem = str(error).partition("\n")[0].partition("Msg: ")
+        link = re.search(r'link\[@name="(.*?)"\]', place)
+        return problem.rstrip(".") + (f" in link `{link.group(1)}`" if link else "")
+    return None
 
 
 class Server:
@@ -94,9 +97,7 @@ class Server:
     def _find_joint(self, name: str) -> Any:
         joint = Joint(self._model.joint_by_name(self._ecm, name))
         if not joint.valid(self._ecm):
-            raise UnsupportedError(
-                f"Gazebo's importer dropped joint `{name}`, as it does below a link without mass"
-            )
+            raise UnsupportedError(f"Gazebo's importer dropped joint `{name}`")
         return joint
 
     def _center_of_mass(self) -> Any:
