@@ -1,7 +1,9 @@
 //! A robot's true motion.
 
+use std::ops::Range;
+
 use model::{BodyTree, Layout, Motion, RobotScenario, State, States};
-use nalgebra::Quaternion;
+use nalgebra::{Quaternion, Vector3};
 
 use super::Dynamics;
 use super::friction::Grip;
@@ -16,6 +18,10 @@ const STOP_MARGIN: f64 = 1e-15;
 /// While a joint is stuck, no other turns further than this in a step, in rad. A steady spin is
 /// exact at any step, but the load that it puts on the stuck joint still comes and goes.
 const LARGEST_TURN: f64 = 1.0;
+
+/// Where a free base's velocities stand in a row, and the angular ones among them.
+const BASE_VELOCITIES: Range<usize> = 7..13;
+const BASE_SPIN: Range<usize> = 10..13;
 
 /// The true motion of a robot at the given times, in s.
 ///
@@ -35,30 +41,43 @@ pub fn solve(scenario: &RobotScenario, times: &[f64]) -> Result<Solution<States>
         state: scenario.initial.clone(),
         piece: 0,
     };
-    let initial: Vec<_> = scenario.initial.values().collect();
-    let (mut states, mut state) = (States::new(layout), scenario.initial.clone());
+    let mut state = scenario.initial.clone();
+    if let Some(base) = &mut state.base {
+        base.angular_velocity = base.orientation.inverse() * base.angular_velocity;
+    }
+    let initial: Vec<_> = state.values().collect();
+    let mut states = States::new(layout);
     let solution = ode::solve(&mut system, &initial, times, |row| {
-        state.set_from_row(row);
-        states.push(&state);
+        unpack(row, &mut state);
+        // The way through the base's axes and back would round the start.
+        states.push(if times[states.len()] == 0.0 { &scenario.initial } else { &state });
     })?;
     let method = format!("articulated-body dynamics, {}", solution.method);
     Ok(Solution { method, ..solution.with_states(states) })
 }
 
-/// Writes the time derivative of a state's row, given its generalised accelerations.
-pub(crate) fn row_rates(layout: Layout, row: &[f64], accelerations: &[f64], rates: &mut [f64]) {
-    let (of_base, of_joints) = accelerations.split_at(accelerations.len() - layout.joints);
-    if layout.floating_base {
-        let orientation = Quaternion::new(row[3], row[4], row[5], row[6]);
-        let turning = Quaternion::new(0.0, row[10], row[11], row[12]) * orientation * 0.5;
-        rates[..3].copy_from_slice(&row[7..10]);
-        rates[3..7].copy_from_slice(&[turning.w, turning.i, turning.j, turning.k]);
-        rates[7..13].copy_from_slice(of_base);
+/// Reads the numbers that are integrated: a state's row, with the base's angular velocity in its
+/// own axes. In the world's, errors of orientation would feed back into a tumbling body's spin.
+fn unpack(row: &[f64], state: &mut State) {
+    state.set_from_row(row);
+    if let Some(base) = &mut state.base {
+        base.angular_velocity = base.orientation * base.angular_velocity;
     }
-    let (of_positions, of_velocities) =
-        rates[layout.first_position()..].split_at_mut(layout.joints);
-    of_positions.copy_from_slice(&row[layout.first_velocity()..]);
-    of_velocities.copy_from_slice(of_joints);
+}
+
+/// Writes the time derivative of a state's row, given its generalised accelerations.
+pub(crate) fn row_rates(state: &State, accelerations: &[f64], rates: &mut [f64]) {
+    let layout = state.layout();
+    let (of_base, of_joints) = accelerations.split_at(accelerations.len() - layout.joints);
+    if let Some(base) = &state.base {
+        let turning = Quaternion::from_imag(base.angular_velocity * 0.5) * *base.orientation;
+        rates[..3].copy_from_slice(base.velocity.as_slice());
+        rates[3..BASE_VELOCITIES.start]
+            .copy_from_slice(&[turning.w, turning.i, turning.j, turning.k]);
+        rates[BASE_VELOCITIES].copy_from_slice(of_base);
+    }
+    rates[layout.first_position()..layout.first_velocity()].copy_from_slice(&state.velocities);
+    rates[layout.first_velocity()..].copy_from_slice(of_joints);
 }
 
 /// Smooth while the input and every joint's grip stay the same.
@@ -75,10 +94,12 @@ struct RobotSystem<'a> {
 }
 
 impl RobotSystem<'_> {
-    fn accelerations(&mut self, row: &[f64]) -> Result<&[f64], ReferenceError> {
+    /// Solves the present piece's dynamics. Returns the state and its accelerations.
+    fn evaluate(&mut self, row: &[f64]) -> Result<(&State, &[f64]), ReferenceError> {
         let RobotScenario { gravity, inputs, .. } = self.scenario;
-        self.state.set_from_row(row);
-        self.dynamics.forward_gripped(gravity, &self.state, &inputs.rows()[self.piece].1)
+        unpack(row, &mut self.state);
+        let input = &inputs.rows()[self.piece].1;
+        Ok((&self.state, self.dynamics.forward_gripped(gravity, &self.state, input)?))
     }
 
     fn any_stuck(&self) -> bool {
@@ -96,14 +117,19 @@ impl System for RobotSystem<'_> {
         }
         let RobotScenario { gravity, inputs, .. } = self.scenario;
         self.piece = inputs.rows().partition_point(|row| row.0 <= time) - 1;
-        self.state.set_from_row(row);
+        unpack(row, &mut self.state);
         self.dynamics.forward(gravity, &self.state, inputs.at(time))?;
         Ok(inputs.next_change(time))
     }
 
     fn derivative(&mut self, row: &[f64], rates: &mut [f64]) -> Result<(), ReferenceError> {
         let layout = self.layout;
-        row_rates(layout, row, self.accelerations(row)?, rates);
+        let (state, accelerations) = self.evaluate(row)?;
+        row_rates(state, accelerations, rates);
+        if let Some(base) = &state.base {
+            let in_base = base.orientation.inverse() * Vector3::from_row_slice(&rates[BASE_SPIN]);
+            rates[BASE_SPIN].copy_from_slice(in_base.as_slice());
+        }
         // Its velocity is zero anyway. This tells the stiff method that the position cannot move.
         for (rate, grip) in rates[layout.first_position()..].iter_mut().zip(self.dynamics.grips()) {
             if grip == Grip::Stuck {
@@ -115,7 +141,7 @@ impl System for RobotSystem<'_> {
 
     fn guards(&mut self, row: &[f64], values: &mut Vec<f64>) -> Result<(), ReferenceError> {
         if self.any_stuck() {
-            self.accelerations(row)?;
+            self.evaluate(row)?;
         }
         let velocities = &row[self.layout.first_velocity()..];
         for (joint, grip) in self.dynamics.grips().enumerate() {
@@ -132,16 +158,13 @@ impl System for RobotSystem<'_> {
     }
 
     fn is_velocity(&self, index: usize) -> bool {
-        index >= self.layout.first_velocity() || (7..self.layout.first_position()).contains(&index)
+        index >= self.layout.first_velocity()
+            || (self.layout.floating_base && BASE_VELOCITIES.contains(&index))
     }
 
     fn decay_rate(&mut self, row: &[f64]) -> f64 {
         let damped = self.tree.joints.iter().any(|joint| joint.damping > 0.0);
-        if damped && self.accelerations(row).is_ok() {
-            self.dynamics.rough_damping_rate()
-        } else {
-            0.0
-        }
+        if damped && self.evaluate(row).is_ok() { self.dynamics.rough_damping_rate() } else { 0.0 }
     }
 
     fn longest_step(&self, row: &[f64], rates: &[f64]) -> f64 {

@@ -99,10 +99,9 @@ impl Recurrence {
         let Conditions { gravity, timestep } = &self.conditions;
         self.start.clear();
         self.start.extend(self.state.values());
-        self.stage.copy_from_slice(&self.start);
         for (index, weights) in tableau.iter().enumerate() {
             let accelerations = self.dynamics.forward(gravity, &self.state, input)?;
-            row_rates(self.state.layout(), &self.stage, accelerations, &mut self.rates[index]);
+            row_rates(&self.state, accelerations, &mut self.rates[index]);
             for (column, value) in self.stage.iter_mut().enumerate() {
                 let terms = weights.iter().zip(&self.rates);
                 let rate: f64 = terms.map(|(weight, rates)| weight * rates[column]).sum();

@@ -1,6 +1,11 @@
-//! Seeded random robots, states and inputs.
+//! Robots to test on, most of them seeded and random.
 
-use model::{BaseState, Inertial, Input, Joint, JointKind, Link, Robot, State, Wrench};
+use std::sync::Arc;
+
+use model::{
+    BaseState, Inertial, Input, Joint, JointKind, Link, Robot, RobotScenario, Schedule, State,
+    Urdf, Wrench,
+};
 use nalgebra::{Isometry3, Matrix3, UnitQuaternion, UnitVector3, Vector3};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -99,4 +104,33 @@ pub(crate) fn distance(got: &[f64], want: &[f64]) -> f64 {
     assert!(got.iter().chain(want).all(|value| value.is_finite()), "{got:?} or {want:?}");
     let size = want.iter().fold(1.0, |size, value| value.abs().max(size));
     got.iter().zip(want).map(|(got, want)| (got - want).abs() / size).fold(0.0, f64::max)
+}
+
+/// Under [`GRAVITY`] and no input.
+pub(crate) fn scenario(robot: Robot, initial: State) -> RobotScenario {
+    let inputs = Schedule::constant(Input::zero(initial.positions.len()));
+    RobotScenario { urdf: Arc::new(Urdf::from_robot(robot)), gravity: GRAVITY, initial, inputs }
+}
+
+/// Time zero and the ends of equal parts.
+pub(crate) fn times(duration: f64, parts: usize) -> Vec<f64> {
+    (0..=parts).map(|part| duration * part as f64 / parts as f64).collect()
+}
+
+/// A mass with these moments about its centre.
+pub(crate) fn mass_at(mass: f64, center: Vector3<f64>, moments: [f64; 3]) -> Option<Inertial> {
+    let tensor = Matrix3::from_diagonal(&moments.into());
+    Some(Inertial { mass, link_from_inertial: center.into(), tensor })
+}
+
+/// A chain from a massless root, with every joint at the origin.
+pub(crate) fn chain(parts: &[(JointKind, Vector3<f64>, Option<Inertial>)]) -> Robot {
+    let link = |index, inertial| Link { name: format!("link{index}"), inertial, ..Link::default() };
+    let mut robot = Robot { name: "chain".into(), links: vec![link(0, None)], joints: Vec::new() };
+    for (parent, &(kind, axis, inertial)) in parts.iter().enumerate() {
+        let (name, axis) = (format!("joint{}", parent + 1), UnitVector3::new_normalize(axis));
+        robot.joints.push(Joint::new(name, kind, parent, Isometry3::identity(), axis));
+        robot.links.push(link(parent + 1, inertial));
+    }
+    robot
 }
