@@ -43,6 +43,8 @@ mod forces;
 mod frames;
 mod medium;
 mod parameters;
+mod sectors;
+mod solve;
 mod state;
 mod warnings;
 
@@ -55,4 +57,5 @@ pub use model::{
     TorqueLaw,
 };
 pub use parameters::{ParameterError, yaw_inertia};
+pub use solve::solve;
 pub use state::{BoatState, Kinematics};

@@ -55,6 +55,9 @@ impl Pendulum {
         let weight = joint.parent_from_joint.rotation.inverse_transform_vector(gravity) * body.mass;
         let level_arm = axis.cross(&body.center_of_mass);
         let inertia = axis.dot(&(body.inertia * axis)) + body.mass * level_arm.norm_squared();
+        // A point on a skewed axis has none, but for rounding.
+        let inertia_rounding = 16.0 * f64::EPSILON * body.inertia_about(&Vector3::zeros()).amax();
+        let inertia = if inertia.abs() <= inertia_rounding { 0.0 } else { inertia };
         let (sine_torque, cosine_torque) =
             (-level_arm.dot(&axis.cross(&weight)), level_arm.dot(&weight));
 
@@ -78,7 +81,7 @@ impl Pendulum {
         Self { friction, ..self }
     }
 
-    /// About the hinge, in kg·m².
+    /// About the hinge, in kg·m². Unless it is positive, there is no defined motion.
     pub fn inertia(&self) -> f64 {
         self.inertia
     }

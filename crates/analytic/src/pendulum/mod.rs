@@ -20,8 +20,12 @@
 mod cylinder;
 mod dynamics;
 mod elliptic;
+mod integration;
 mod jacobi;
+mod rotor;
+mod solve;
 
 pub use cylinder::Cylinder;
 pub use dynamics::{Pendulum, PendulumState};
 pub use elliptic::{EllipticSolution, Regime};
+pub use solve::solve;
