@@ -1,0 +1,112 @@
+//! Where the force is not smooth: jumps in the tables, the wrap, and a flow that passes through zero.
+
+use analytic::boat::{self, BoatScenario, TorqueLaw};
+use nalgebra::{Rotation2, Vector2};
+use proptest::prelude::*;
+
+use crate::boats::*;
+use crate::support::*;
+
+/// The dead run, with a lift that is `at_ends` at both 0° and 180°.
+fn run_with_lift(at_ends: f64, sail_deg: f64) -> BoatScenario {
+    let mut scenario = boat_scenario("boat_dead_run");
+    scenario.parameters.sail_lift_coeffs = table(&[[0.0, at_ends], [20.0, 1.0], [180.0, at_ends]]);
+    change_inputs(&mut scenario, |inputs| inputs.sail_deg = sail_deg);
+    scenario
+}
+
+/// Small steps chatter across a jump, and so tend to the sliding motion without knowing of it.
+#[track_caller]
+fn assert_is_the_limit_of_small_steps(scenario: &BoatScenario, duration: f64) {
+    let error = stepping_error(scenario, duration, 400_000);
+    println!("small steps: {error:.1e}");
+    assert!(error < 1e-3, "{error:e}");
+}
+
+#[test]
+fn the_sail_slides_along_a_jump_at_zero_or_at_the_wrap() {
+    for (at_ends, sail_deg, angle) in [(0.6, 2.0, " 0°"), (-0.6, 180.5, " 180°")] {
+        for torque_law in [TorqueLaw::SineOfAttack, TorqueLaw::CrossProduct] {
+            let scenario = BoatScenario { torque_law, ..run_with_lift(at_ends, sail_deg) };
+            let scenario = BoatScenario {
+                parameters: boat::BoatParameters { inertia: 2e4, ..scenario.parameters },
+                ..scenario
+            };
+            let warnings = boat::solve(&scenario, &[20.0]).unwrap().warnings;
+            assert!(
+                matches!(&warnings[..], [only] if only.contains("jumps") && only.contains(angle)),
+                "{warnings:?}"
+            );
+            assert_is_the_limit_of_small_steps(&scenario, 20.0);
+        }
+    }
+}
+
+#[test]
+fn a_dead_run_exactly_on_a_jump_goes_straight() {
+    let times = grid(120.0, 10);
+    let want = track(&boat_scenario("boat_dead_run"), &times);
+    for at_ends in [0.5, -0.5] {
+        assert!(distance(&track(&run_with_lift(at_ends, 0.0), &times), &want) < 1e-10);
+    }
+}
+
+#[test]
+fn a_rudder_leaves_a_balance_on_a_jump_that_repels() {
+    let mut scenario = run_with_lift(-0.5, 0.0);
+    scenario.initial.velocity.x = 1.0;
+    change_inputs(&mut scenario, |inputs| inputs.rudder_deg = 200.0);
+    assert_is_the_limit_of_small_steps(&scenario, 5.0);
+}
+
+#[test]
+fn a_flow_may_sit_at_the_wrap_on_any_heading() {
+    // Blown astern, with both foils at ±180° but for rounding. That balance is unstable, so not for long.
+    let astern = |heading: f64| {
+        let mut scenario = boat_scenario("boat_dead_run");
+        scenario.initial.heading = heading;
+        change_inputs(&mut scenario, |inputs| {
+            inputs.wind = Rotation2::new(heading) * Vector2::new(-10.0, 0.0)
+        });
+        let end = boat::solve(&scenario, &[10.0]).unwrap().states[0];
+        [end.position.norm(), end.velocity.norm(), end.heading - heading]
+    };
+    for heading in [0.3, 1.0, -2.5, 100.0] {
+        assert!(distance(&astern(heading), &astern(0.0)) < 1e-9);
+    }
+}
+
+#[test]
+fn a_flow_may_pass_through_zero() {
+    // From sternway to headway, so the water at the rudder stops and turns round.
+    let mut scenario = boat_scenario("boat_dead_run");
+    scenario.initial.velocity.x = -0.5;
+    let times = grid(10.0, 10);
+    assert_agree(
+        "through zero",
+        &track(&scenario, &times),
+        &independent_track(&scenario, &times, 2000),
+        1e-9,
+    );
+}
+
+#[test]
+fn a_table_with_a_row_for_every_degree_gives_the_same_track() {
+    let (coarse, times) = (boat_scenario("boat_reach"), grid(30.0, 10));
+    let mut fine = coarse.clone();
+    for rows in [&mut fine.parameters.sail_drag_coeffs, &mut fine.parameters.rudder_areas] {
+        *rows = table(
+            &(-180..=180).map(f64::from).map(|angle| [angle, rows.even(angle)]).collect::<Vec<_>>(),
+        );
+    }
+    assert_agree("every degree", &track(&fine, &times), &track(&coarse, &times), 1e-9);
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn any_boat_with_jumps_is_the_limit_of_small_steps(scenario in any_boat(true)) {
+        assert_is_the_limit_of_small_steps(&scenario, 6.0);
+    }
+}
