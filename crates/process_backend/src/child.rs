@@ -54,7 +54,8 @@ impl Child {
         requests.set_write_timeout(Some(PULSE))?;
         replies.set_read_timeout(Some(PULSE))?;
         command.stdin(OwnedFd::from(stdin)).stdout(OwnedFd::from(stdout));
-        command.stderr(Stdio::from(stderr));
+        // Python then unbuffers C's printing too, which a kill would otherwise lose.
+        command.stderr(Stdio::from(stderr)).env("PYTHONUNBUFFERED", "1");
         Ok(Self {
             errors: Tail::follow(errors)?,
             process: group.spawn(command)?,

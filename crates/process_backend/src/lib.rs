@@ -14,8 +14,10 @@ mod process;
 mod protocol;
 mod simulation;
 mod tail;
+mod verify;
 
 pub use bundled::bundled;
 pub use group::kill_children;
 pub use install::{InstallError, install};
 pub use process::ProcessBackend;
+pub use verify::{Convention, Outcome, verify};

@@ -3,6 +3,8 @@
 mod load;
 mod reply;
 mod request;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use load::Load;
 pub(crate) use reply::{BadReply, Greeting, Refusal, parse, parse_greeting, parse_states};

@@ -1,0 +1,287 @@
+"""PyBullet. Its quaternions are x, y, z, w, and it places a base by its inertial frame."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement
+
+import pybullet
+
+import stock_urdf
+from harness_adapter import (
+    Base,
+    Description,
+    Input,
+    Model,
+    Option,
+    Options,
+    OptionsError,
+    Simulation,
+    State,
+    UnsupportedError,
+    Vector,
+    serve,
+)
+
+MAX_LINKS = 128
+MAX_COORDINATES = 128
+FRICTION_ITERATIONS = 1000
+# PyBullet pins a base without mass. This much is lost in the round-off of any other.
+NEGLIGIBLE_MASS = 1e-30
+
+REMEDIES = {
+    "damping": "Call changeDynamics(body, -1, linearDamping=0, angularDamping=0): by default "
+    "every link is slowed by 0.04 of its momentum, and more at speed.",
+    "inertia": "Load with flags=URDF_USE_INERTIA_FROM_FILE, or inertias are recomputed from the "
+    "collision shapes. Give each link without <inertial> one of zero mass, or it weighs 1 kg.",
+    "friction": "PyBullet ignores the file's friction. Call setJointMotorControl2(body, joint, "
+    "VELOCITY_CONTROL, targetVelocity=0, force=friction), and setPhysicsEngineParameter("
+    f"numSolverIterations={FRICTION_ITERATIONS}, solverResidualThreshold=0).",
+    "speed-cap": "Call changeDynamics(body, -1, maxJointVelocity=...) with more than the "
+    "default 100, which caps the base as well as the joints.",
+    "kinematics": "Write each joint's axis with unit length: PyBullet does not normalise it.",
+}
+ADVICE = {
+    **REMEDIES,
+    "gravity": "Call setGravity: there is none by default.",
+    "armature": "PyBullet has no rotor inertia, so look at the child link's inertia.",
+    "effort": "Release each joint's default motor with VELOCITY_CONTROL and force=0, and send "
+    "TORQUE_CONTROL again before every step.",
+    "sleep": "Load without URDF_ENABLE_SLEEPING.",
+    "timestep": "Call setTimeStep with a shorter step. Joint damping is explicit, so the step must "
+    "stay under twice the smallest ratio of inertia to damping.",
+    "nondeterminism": "Step with stepSimulation, not setRealTimeSimulation, and set "
+    "deterministicOverlappingPairs=1.",
+}
+
+
+def describe(options: Options) -> Description:
+    if "fix" in options.given and not options.stock:
+        raise OptionsError("`fix` goes with `stock`; the matched profile has every remedy")
+    fix = Option("fix", list(REMEDIES), "with stock: applies the remedy for a cause", True)
+    return Description(installed_version(), [fix], ADVICE)
+
+
+def installed_version() -> str:
+    """The module states only the version of its interface, and importlib.metadata loads slowly."""
+    for record in Path(pybullet.__file__).parent.glob("pybullet-*-info"):
+        return record.stem.split("-")[1]
+    return f"API {pybullet.getAPIVersion()}"
+
+
+class PyBulletSimulation(Simulation):
+    def __init__(self, options: Options, model: Model) -> None:
+        super().__init__()
+        self._fixes = set(options.given.get("fix", ()) if options.stock else REMEDIES)
+        self._floating_base = model.floating_base
+        pybullet.resetSimulation()
+        pybullet.setPhysicsEngineParameter(
+            enableFileCaching=0, numSolverIterations=50, solverResidualThreshold=1e-7
+        )
+        self._body, self._links = self._import(model) if options.stock else self._build(model)
+        if self._floating_base and pybullet.getDynamicsInfo(self._body, -1)[0] == 0:
+            raise UnsupportedError("PyBullet fixes a base whose root link has no mass")
+        self._center_of_mass, axes = pybullet.getDynamicsInfo(self._body, -1)[3:5]
+        self._base_from_inertial = (axes[3], *axes[:3])
+        self._frictions = [joint.friction * ("friction" in self._fixes) for joint in model.joints]
+        self._timestep = 0.0
+        self._change_defaults()
+
+    def _build(self, model: Model) -> tuple[int, list[int]]:
+        check_size(len(model.joints), len(model.joints))
+        base, links, joints = model.bodies[0], model.bodies[1:], model.joints
+        kinds = {"revolute": pybullet.JOINT_REVOLUTE, "prismatic": pybullet.JOINT_PRISMATIC}
+        body = pybullet.createMultiBody(
+            baseMass=max(base.mass, NEGLIGIBLE_MASS) if model.floating_base else 0,
+            baseInertialFramePosition=base.center_of_mass if model.floating_base else (0, 0, 0),
+            baseInertialFrameOrientation=xyzw(base.principal_axes),
+            linkMasses=[link.mass for link in links],
+            linkCollisionShapeIndices=[-1] * len(links),
+            linkVisualShapeIndices=[-1] * len(links),
+            linkPositions=[joint.position for joint in joints],
+            linkOrientations=[xyzw(joint.orientation) for joint in joints],
+            linkInertialFramePositions=[link.center_of_mass for link in links],
+            linkInertialFrameOrientations=[xyzw(link.principal_axes) for link in links],
+            linkParentIndices=[joint.parent for joint in joints],
+            linkJointTypes=[kinds[joint.kind] for joint in joints],
+            linkJointAxis=[joint.axis for joint in joints],
+        )
+        pybullet.changeDynamics(body, -1, localInertiaDiagonal=base.principal_moments)
+        for index, (link, joint) in enumerate(zip(links, joints)):
+            pybullet.changeDynamics(
+                body, index, localInertiaDiagonal=link.principal_moments, jointDamping=joint.damping
+            )
+        reason = "a link's inertia would not be the declared one"
+        self.override("localInertiaDiagonal", "from the collision shape", "as declared", reason)
+        return body, list(range(len(joints)))
+
+    def _import(self, model: Model) -> tuple[int, list[int]]:
+        robot = stock_urdf.prepare(model.urdf, self, (".stl", ".obj", ".dae"))
+        check_size(len(robot.findall("joint")), len(model.joints))
+        for limit in robot.findall("joint/limit"):
+            limit.attrib.update(lower="1", upper="-1")  # PyBullet's way to say that there is none.
+        self.override("joint limits", "enforced", "none", "limits are outside the comparison")
+        flags = 0
+        if "inertia" in self._fixes:
+            flags = pybullet.URDF_USE_INERTIA_FROM_FILE
+            self.override("URDF_USE_INERTIA_FROM_FILE", "off", "on", "inertia is recomputed")
+            self.override("mass without <inertial>", "1 kg", "none", "the robot is heavier")
+            add_missing_inertials(robot)
+        if "kinematics" in self._fixes:
+            self.override("joint axes", "as written", "of unit length", "the motion is scaled")
+            write_axes(robot, model)
+        body = load_urdf(stock_urdf.to_text(robot), not model.floating_base, flags)
+        indices = range(pybullet.getNumJoints(body))
+        by_name = {pybullet.getJointInfo(body, index)[1].decode(): index for index in indices}
+        return body, [by_name[joint.name] for joint in model.joints]
+
+    def _change_defaults(self) -> None:
+        if self._links:
+            force = "the declared friction" if any(self._frictions) else 0
+            self.override("joint motor force", "holds the joint", force, "each joint is locked")
+        if "damping" in self._fixes:
+            pybullet.changeDynamics(self._body, -1, linearDamping=0, angularDamping=0)
+            self.override("linearDamping, angularDamping", 0.04, 0, "every link is slowed")
+        if "speed-cap" in self._fixes:
+            pybullet.changeDynamics(self._body, -1, maxJointVelocity=float("inf"))
+            self.override("maxJointVelocity", 100, "infinite", "speeds are clamped")
+        if any(self._frictions):
+            pybullet.setPhysicsEngineParameter(
+                numSolverIterations=FRICTION_ITERATIONS, solverResidualThreshold=0
+            )
+            reason = "the friction of several joints is left unsolved"
+            self.override("numSolverIterations", 50, FRICTION_ITERATIONS, reason)
+            self.override("solverResidualThreshold", 1e-7, 0, reason)
+
+    def reset(self, gravity: Vector, timestep: float, state: State) -> None:
+        pybullet.setGravity(*gravity)
+        if timestep != self._timestep:
+            self._timestep = timestep
+            pybullet.setTimeStep(timestep)
+            if self._links:
+                # A motor's force is stored as an impulse, for the step at the time of the call.
+                pybullet.setJointMotorControlArray(
+                    self._body, self._links, pybullet.VELOCITY_CONTROL, forces=self._frictions
+                )
+        if state.base is not None:
+            self._write_base(state.base)
+        for link, position, velocity in zip(self._links, state.positions, state.velocities):
+            pybullet.resetJointState(self._body, link, position, velocity)
+
+    def step(self, applied: Input, count: int) -> Iterator[Vector]:
+        body, links = self._body, self._links
+        driven, pushed = any(applied.efforts), any(applied.force) or any(applied.torque)
+        row = self._read_base() if pushed else []
+        for _ in range(count):
+            if driven:
+                pybullet.setJointMotorControlArray(
+                    body, links, pybullet.TORQUE_CONTROL, forces=applied.efforts
+                )
+            if pushed:
+                pybullet.applyExternalForce(body, -1, applied.force, row[:3], pybullet.WORLD_FRAME)
+                pybullet.applyExternalTorque(body, -1, applied.torque, pybullet.WORLD_FRAME)
+            pybullet.stepSimulation()
+            row = self._read_base() if self._floating_base else []
+            if links:
+                joints = pybullet.getJointStates(body, links)
+                row += [joint[0] for joint in joints]
+                row += [joint[1] for joint in joints]
+            yield row
+
+    def _write_base(self, base: Base) -> None:
+        arm = rotate(base.orientation, self._center_of_mass)
+        axes = compose(base.orientation, self._base_from_inertial)
+        pybullet.resetBasePositionAndOrientation(self._body, add(base.position, arm), xyzw(axes))
+        velocity = add(base.velocity, cross(base.angular_velocity, arm))
+        pybullet.resetBaseVelocity(self._body, velocity, base.angular_velocity)
+
+    def _read_base(self) -> list[float]:
+        center, (x, y, z, w) = pybullet.getBasePositionAndOrientation(self._body)
+        velocity, spin = pybullet.getBaseVelocity(self._body)
+        real, *imaginary = self._base_from_inertial
+        orientation = compose((w, x, y, z), (real, *negate(imaginary)))
+        arm = negate(rotate(orientation, self._center_of_mass))
+        return [*add(center, arm), *orientation, *add(velocity, cross(spin, arm)), *spin]
+
+
+def check_size(joints: int, moving_joints: int) -> None:
+    """Past the size of its buffers PyBullet reads no state back, or overruns them."""
+    if joints >= MAX_LINKS or moving_joints + 7 >= MAX_COORDINATES:
+        raise UnsupportedError(
+            f"PyBullet holds at most {MAX_LINKS} links and {MAX_COORDINATES - 8} moving joints"
+        )
+
+
+def add_missing_inertials(robot: Element) -> None:
+    for link in robot.findall("link"):
+        if link.find("inertial") is None:
+            inertial = SubElement(link, "inertial")
+            SubElement(inertial, "mass", value=repr(NEGLIGIBLE_MASS))
+            zeros = dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), "0")
+            SubElement(inertial, "inertia", zeros)
+
+
+def write_axes(robot: Element, model: Model) -> None:
+    axes = {joint.name: " ".join(map(repr, joint.axis)) for joint in model.joints}
+    for joint in robot.findall("joint"):
+        axis, name = joint.find("axis"), joint.get("name", "")
+        if axis is not None and name in axes:
+            axis.set("xyz", axes[name])
+
+
+def load_urdf(text: str, fixed_base: bool, flags: int) -> int:
+    """The importer raises one message for every fault, and prints the real reason from C."""
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as printed:
+        path = Path(folder, "robot.urdf")
+        path.write_text(text, encoding="utf-8")
+        os.dup2(printed.fileno(), 1)
+        try:
+            return int(pybullet.loadURDF(str(path), useFixedBase=fixed_base, flags=flags))
+        except pybullet.error as error:
+            printed.seek(0)
+            messages = printed.read().decode(errors="replace")
+            reasons = re.findall(r"b3Error\[.*?\]:\s*(.*?)\s*(?=b3[A-Z]|\Z)", messages, re.DOTALL)
+            reason = "; ".join(reasons) or error
+            raise UnsupportedError(f"PyBullet's importer refuses the file: {reason}") from error
+        finally:
+            os.dup2(2, 1)
+
+
+def xyzw(quaternion: Vector) -> Vector:
+    return (*quaternion[1:], quaternion[0])
+
+
+def add(a: Vector, b: Vector) -> Vector:
+    return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
+
+
+def negate(a: Vector) -> Vector:
+    return (-a[0], -a[1], -a[2])
+
+
+def cross(a: Vector, b: Vector) -> Vector:
+    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+
+
+def compose(p: Vector, q: Vector) -> Vector:
+    (a, b, c, d), (w, x, y, z) = p, q
+    return (
+        a * w - b * x - c * y - d * z,
+        a * x + b * w + c * z - d * y,
+        a * y - b * z + c * w + d * x,
+        a * z + b * y - c * x + d * w,
+    )
+
+
+def rotate(quaternion: Vector, vector: Vector) -> Vector:
+    real, *imaginary = quaternion
+    return compose(compose(quaternion, (0.0, *vector)), (real, *negate(imaginary)))[1:]
+
+
+if __name__ == "__main__":
+    pybullet.connect(pybullet.DIRECT)
+    serve(describe, PyBulletSimulation)
