@@ -6,12 +6,16 @@
 mod ci;
 mod folder;
 mod outcome;
+mod page;
+mod plot;
 mod reason;
 mod tables;
 mod terminal;
 mod text;
+mod view;
 
 pub use ci::annotations;
-pub use folder::{ReportFolder, write_atomically};
+pub use folder::{ReportFolder, read_file, write_atomically};
+pub use plot::{Sweep, SweepPoint};
 pub use tables::{CsvWriter, Tables, load_tables};
 pub use terminal::verdict_table;

@@ -88,19 +88,16 @@ impl<'a> Outcome<'a> {
         self.changes.iter().copied().filter(|change| change.effect == Effect::Worse)
     }
 
-    /// The check that uses most of its tolerance, a failed one before any that passed.
-    pub(crate) fn tightest_check(&self) -> Option<&'a Check> {
-        let rank = |check: &Check| (!check.passed, share_of_tolerance(check).unwrap_or(0.0));
-        self.run
-            .checks
-            .iter()
-            .max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))
-    }
-
     /// The largest error of any position, or nothing if there is none.
     pub(crate) fn position_error(&self) -> String {
         self.run.metrics.get("position_error").map(|&error| text::number(error)).unwrap_or_default()
     }
+}
+
+/// The check that uses most of its tolerance, a failed one before any that passed.
+pub(crate) fn tightest<'a>(checks: impl IntoIterator<Item = &'a Check>) -> Option<&'a Check> {
+    let share = |check| share_of_tolerance(check).unwrap_or(0.0);
+    checks.into_iter().max_by(|a, b| b.passed.cmp(&a.passed).then(share(a).total_cmp(&share(b))))
 }
 
 /// A check's value over its tolerance, where both are there to divide.

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use results::{Effect, Results};
 use unicode_width::UnicodeWidthStr;
 
-use crate::outcome::{Outcome, Outcomes, Standing, share_of_tolerance};
+use crate::outcome::{Outcome, Outcomes, Standing, share_of_tolerance, tightest};
 use crate::reason::{Trouble, change_lines, effect_word};
 use crate::text::{self, one_line, placed};
 
@@ -66,7 +66,7 @@ fn table(outcomes: &Outcomes) -> String {
 }
 
 fn row(outcome: &Outcome) -> Row {
-    let tightest = outcome.tightest_check().map(|check| {
+    let tightest = tightest(&outcome.run.checks).map(|check| {
         let share = share_of_tolerance(check).map_or("-".into(), |share| text::rounded(share, 2));
         format!("{share:<7} {}", text::name(&check.name))
     });

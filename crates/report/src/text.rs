@@ -61,6 +61,14 @@ pub(crate) fn some_names(names: &[&str], most: usize) -> String {
     }
 }
 
+/// The parts of a sentence, each with whether it stood in backticks. Unpaired ones stay text.
+pub(crate) fn quoted_parts(line: &str) -> Vec<(bool, &str)> {
+    if line.matches('`').count() % 2 == 1 || line.contains("``") {
+        return vec![(false, line)];
+    }
+    [false, true].into_iter().cycle().zip(line.split('`')).collect()
+}
+
 /// A number to so many significant digits, less trailing zeros.
 pub(crate) fn rounded(value: f64, digits: usize) -> String {
     let scientific = format!("{value:.*e}", digits - 1);

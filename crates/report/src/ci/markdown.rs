@@ -110,14 +110,8 @@ fn cell(outcome: &Outcome) -> String {
 /// A sentence whose `quoted` parts become code, and whose other parts stay text.
 fn prose(words: &str) -> String {
     let line = text::shortened(&one_line(words), LONGEST_SENTENCE);
-    let parts: Vec<&str> = line.split('`').collect();
-    let is_paired = parts.len() % 2 == 1 && !line.contains("``");
-    if !is_paired {
-        return plain(&line);
-    }
-    let part =
-        |(index, part): (usize, &&str)| if index % 2 == 1 { code(part) } else { plain(part) };
-    parts.iter().enumerate().map(part).collect()
+    let part = |(is_code, part)| if is_code { code(part) } else { plain(part) };
+    text::quoted_parts(&line).into_iter().map(part).collect()
 }
 
 /// Code, or escaped text where a careless renderer could mistake the code for markup.

@@ -5,19 +5,24 @@ mod manifest;
 mod names;
 mod staging;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use model::Diagnostic;
 use rayon::prelude::*;
 use results::{Results, Run, ScenarioRecord};
 
 pub use atomic::write_atomically;
-pub(crate) use names::{inside, motion_file, stem};
+pub(crate) use names::{inside, is_inner_path, stem};
 
 use crate::outcome::Outcomes;
+use crate::page::{self, Drawing};
 use crate::tables::write_table;
-use crate::{Tables, ci};
+use crate::view::MotionView;
+use crate::{Sweep, Tables, ci, plot};
+use names::motion_file;
 use staging::Staging;
 
 const PAGE: &str = "index.html";
@@ -37,6 +42,7 @@ const GENERATED: &str = "generated/";
 pub struct ReportFolder {
     staging: Staging,
     engines: Vec<String>,
+    drawings: Mutex<BTreeMap<String, Drawing>>,
 }
 
 impl ReportFolder {
@@ -61,7 +67,7 @@ impl ReportFolder {
         if !in_place {
             withdraw(&staging, folder)?;
         }
-        Ok(Self { staging, engines: Vec::new() })
+        Ok(Self { staging, engines: Vec::new(), drawings: Mutex::default() })
     }
 
     /// Gives each engine its colour. Needed only where scenarios differ in their engines: by
@@ -94,9 +100,39 @@ impl ReportFolder {
                 files.push((trace.table.clone(), table));
             }
         }
-        files
-            .par_iter()
-            .try_for_each(|(path, table)| self.staging.stage(path, |out| write_table(table, out)))
+        files.par_iter().try_for_each(|(path, table)| {
+            self.staging.stage(path, |out| write_table(table, out))
+        })?;
+        self.draw(scenario, &MotionView::all(scenario, runs, &tables, &self.engines))
+    }
+
+    fn draw(&self, scenario: &ScenarioRecord, views: &[MotionView]) -> Result<(), Diagnostic> {
+        let path = |view: &MotionView, name: &str| {
+            motion_file("plots", &scenario.name, &view.motion.name, &format!("{name}.svg"))
+        };
+        let plots: Vec<_> = views.par_iter().map(plot::motion_plots).collect();
+        let mut listed = Vec::new();
+        for (view, plots) in views.iter().zip(&plots) {
+            for plot in plots {
+                self.write(&path(view, plot.name), &plot.svg)?;
+                listed.push((view.motion.name.clone(), plot.caption, path(view, plot.name)));
+            }
+        }
+        if let [only] = views
+            && let Some(svg) = plot::overview(only)
+        {
+            self.write(&path(only, "overview"), svg)?;
+        }
+        let (draft, packed) =
+            (format!(".bundles/{}", stem(&scenario.name)), page::pack(scenario, views, &plots));
+        self.staging.write_draft(&draft, |out| out.write_all(packed.as_bytes()))?;
+        let drawing = Drawing { bundle: self.staging.draft_path(&draft), plots: listed };
+        self.drawings().insert(scenario.name.clone(), drawing);
+        Ok(())
+    }
+
+    fn drawings(&self) -> MutexGuard<'_, BTreeMap<String, Drawing>> {
+        self.drawings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A path in `generated/` for a file such as a scenario, safe for any name. Later reports in
@@ -120,12 +156,45 @@ impl ReportFolder {
         })?;
         self.staging.stage(JUNIT, |out| ci::write_junit(&outcomes, out))?;
         self.write(SUMMARY, ci::summary(&outcomes))?;
+        self.staging.stage(PAGE, |out| page::write_page(&outcomes, &self.drawings(), out))?;
+        self.publish()
+    }
+
+    /// Finishes with a study of convergence in place of results: `plots/step.svg`,
+    /// `plots/cost.svg` and `index.html`. The tolerance is of position, in rad or m.
+    pub fn finish_convergence(
+        self,
+        title: &str,
+        sweeps: &[Sweep],
+        tolerance: Option<f64>,
+    ) -> Result<(), Diagnostic> {
+        let plots = plot::convergence_plots(title, sweeps, tolerance);
+        for plot in &plots {
+            self.write(&format!("plots/{}.svg", plot.name), &plot.svg)?;
+        }
+        self.staging.stage(PAGE, |out| {
+            page::write_convergence_page(title, sweeps, tolerance, &plots, out)
+        })?;
         self.publish()
     }
 
     fn publish(self) -> Result<(), Diagnostic> {
         self.staging.publish(&[RESULTS, JUNIT, SUMMARY, PAGE], |path| path.starts_with(GENERATED))
     }
+}
+
+/// Reads a file that saved results name, such as a generated scenario, from their folder.
+///
+/// # Errors
+/// If it is missing, or its path leads out of the folder.
+pub fn read_file(folder: &Path, relative_path: &str) -> Result<Vec<u8>, Diagnostic> {
+    let path = inside(folder, relative_path)?;
+    let bytes =
+        if path.is_file() { fs::read(&path) } else { Err(std::io::ErrorKind::NotFound.into()) };
+    bytes.map_err(|error| {
+        let fix = "keep results.json with the whole folder that it was written in, or run again";
+        Diagnostic::new(format!("cannot read this file: {error}"), fix).in_file(path)
+    })
 }
 
 /// Takes away every file of ours that states a verdict, even if a user's file then stops the run.

@@ -50,16 +50,21 @@ pub(crate) fn motion_file(top: &str, scenario: &str, motion: &str, file: &str) -
     }
 }
 
+/// Whether a path, as text, leads down from its folder and to nothing hidden.
+pub(crate) fn is_inner_path(relative: &str) -> bool {
+    !relative.contains(|c: char| matches!(c, '\\' | ':' | '%') || c.is_control())
+        && relative.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
+}
+
 /// Joins a path from a stored file to its folder, unless it could lead anywhere else.
 pub(crate) fn inside(folder: &Path, relative: &str) -> Result<PathBuf, Diagnostic> {
+    if !is_inner_path(relative) {
+        let message = format!("`{}` is not a path inside this folder", text::name(relative));
+        let fix = "use results.json as the harness wrote it, or run again";
+        return Err(Diagnostic::new(message, fix).in_file(folder));
+    }
     let mut path = folder.to_path_buf();
     for part in relative.split('/') {
-        let is_odd = |c: char| matches!(c, '\\' | ':') || c.is_control();
-        if part.is_empty() || part.starts_with('.') || part.contains(is_odd) {
-            let message = format!("`{}` is not a path inside this folder", text::name(relative));
-            let fix = "use results.json as the harness wrote it, or run again";
-            return Err(Diagnostic::new(message, fix).in_file(folder));
-        }
         path.push(part);
         if path.is_symlink() {
             let message = "this is a symbolic link, which could lead out of the report's folder";

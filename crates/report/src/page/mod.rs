@@ -1,0 +1,119 @@
+//! `index.html`: one file that needs no other, and no network.
+
+mod bundle;
+mod convergence;
+mod run;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use askama::Template;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use sha2::{Digest, Sha256};
+
+pub(crate) use bundle::pack;
+pub(crate) use convergence::write_convergence_page;
+
+use crate::folder::stem;
+use crate::outcome::{Outcome, Outcomes};
+use crate::{reason, text};
+
+/// Past this many bytes of bundles, the remaining scenarios show the plots beside the page.
+const MOST_BUNDLE_BYTES: u64 = 64 << 20;
+
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("../../templates/robot.js"),
+    include_str!("../../templates/boat.js"),
+    include_str!("../../templates/player.js"),
+    include_str!("../../templates/page.js"),
+);
+
+/// What has been drawn of a scenario. Its bundle waits on the disk, so that memory stays flat.
+#[derive(Debug)]
+pub(crate) struct Drawing {
+    pub(crate) bundle: PathBuf,
+    /// Each plot's motion, caption and path.
+    pub(crate) plots: Vec<(String, &'static str, String)>,
+}
+
+#[derive(Template)]
+#[template(path = "index.html")]
+struct Page<'a> {
+    outcomes: &'a Outcomes<'a>,
+    engines: Vec<&'a str>,
+    rows: &'a [(&'a str, Vec<&'a Outcome<'a>>)],
+    drawings: &'a BTreeMap<String, Drawing>,
+    script_hash: String,
+}
+
+impl<'a> Page<'a> {
+    fn find(&self, runs: &[&'a Outcome<'a>], engine: &str) -> Option<&'a Outcome<'a>> {
+        runs.iter().copied().find(|outcome| outcome.run.engine == engine)
+    }
+
+    fn plots(&self, scenario: &str) -> &[(String, &'static str, String)] {
+        self.drawings.get(scenario).map_or(&[], |drawing| &drawing.plots)
+    }
+}
+
+pub(crate) fn write_page(
+    outcomes: &Outcomes,
+    drawings: &BTreeMap<String, Drawing>,
+    mut out: &mut dyn Write,
+) -> io::Result<()> {
+    // A browser hashes a script after it has turned CRLF, which a checkout may have, into LF.
+    let script = SCRIPT.replace('\r', "");
+    let script_hash = BASE64_STANDARD.encode(Sha256::digest(&script));
+    let rows = outcomes.by_scenario();
+    Page { outcomes, engines: outcomes.engines(), rows: &rows, drawings, script_hash }
+        .write_into(&mut out)?;
+    let mut bundled = 0;
+    for (scenario, _) in &rows {
+        if let Some(drawing) = drawings.get(*scenario).filter(|_| bundled < MOST_BUNDLE_BYTES) {
+            write!(out, "\n<script type=\"text/plain\" id=\"bundle:{}\">", stem(scenario))?;
+            bundled += io::copy(&mut File::open(&drawing.bundle)?, out)?;
+            write!(out, "</script>")?;
+        }
+    }
+    writeln!(out, "\n<script>{script}</script>")
+}
+
+/// What templates do to words before askama escapes them.
+#[expect(unreachable_pub, reason = "askama's macro makes them public")]
+mod filters {
+    use std::fmt::Display;
+
+    use askama::filters::{Escaper, Html, Safe};
+    use askama::{Result, Values};
+
+    use crate::text;
+
+    /// A name, whole.
+    #[askama::filter_fn]
+    pub(super) fn printable(words: impl Display, _: &dyn Values) -> Result<String> {
+        Ok(text::printable(&words.to_string()))
+    }
+
+    /// A name, short enough for a table.
+    #[askama::filter_fn]
+    pub(super) fn name(words: impl Display, _: &dyn Values) -> Result<String> {
+        Ok(text::name(&words.to_string()))
+    }
+
+    /// A sentence whose `quoted` parts become code.
+    #[askama::filter_fn]
+    pub(super) fn prose(words: impl Display, _: &dyn Values) -> Result<Safe<String>> {
+        let line = text::one_line(&words.to_string());
+        let mut html = String::new();
+        for (is_code, part) in text::quoted_parts(&line) {
+            html += if is_code { "<code>" } else { "" };
+            Html.write_escaped_str(&mut html, part)?;
+            html += if is_code { "</code>" } else { "" };
+        }
+        Ok(Safe(html))
+    }
+}

@@ -1,0 +1,91 @@
+//! What the page's templates ask of a run.
+
+use results::{Check, Finding};
+
+use crate::folder::{is_inner_path, stem};
+use crate::outcome::{Outcome, grouped, share_of_tolerance, tightest};
+use crate::reason::{Reason, change_sentence};
+use crate::text;
+
+impl<'a> Outcome<'a> {
+    /// The same in every report, so that a link to a run lasts.
+    pub(super) fn id(&self) -> String {
+        format!("{}/{}", stem(&self.run.scenario), stem(&self.run.engine))
+    }
+
+    /// The one sentence and fix that the matrix shows, with the count of the other reasons.
+    pub(super) fn headline(&self) -> Option<(String, &'a str, usize)> {
+        let regressions = self.regressions().map(|it| (change_sentence(it), ""));
+        let mut all = regressions.chain(self.reasons().into_iter().map(|it| (it.message, it.fix)));
+        let (message, fix) = all.next()?;
+        Some((text::shortened(&text::one_line(&message), 400), fix, all.count()))
+    }
+
+    /// The motion that the page shows first: the one on which a check came off worst.
+    pub(super) fn telling_motion(&self) -> &'a str {
+        let on_motions = self.run.checks.iter().filter(|check| check.motion.is_some());
+        tightest(on_motions).and_then(|check| check.motion.as_deref()).unwrap_or_default()
+    }
+
+    /// The findings that each fix answers.
+    pub(super) fn findings_by_fix(&self) -> Vec<(&'a str, Vec<&'a Finding>)> {
+        let groups = grouped(&self.run.findings, |finding| (finding.cause, finding.fix.as_str()));
+        groups.into_iter().map(|((_, fix), findings)| (fix, findings)).collect()
+    }
+
+    /// The error, or the failed checks, where no finding tells the story.
+    pub(super) fn other_reasons(&self) -> Vec<Reason<'a>> {
+        let mut reasons = self.reasons();
+        reasons.truncate(reasons.len() - self.run.findings.len());
+        reasons
+    }
+
+    /// A finding's place and values, as far as it has them.
+    pub(super) fn facts(&self, finding: &Finding) -> Vec<(&'static str, String)> {
+        let precise = |value| text::rounded(value, 5);
+        let place = |line| format!("{}:{line}", self.file().unwrap_or("line"));
+        let facts = [
+            ("joint", finding.joint.clone()),
+            ("link", finding.link.clone()),
+            ("quantity", finding.quantity.clone()),
+            ("declared", finding.declared.map(precise)),
+            ("observed", finding.observed.map(precise)),
+            (
+                "explains",
+                finding
+                    .explains
+                    .map(|share| format!("{}% of the error", text::number(100.0 * share))),
+            ),
+            ("at", finding.line.map(place)),
+        ];
+        facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
+    }
+
+    /// The run's CSV and scenario files, each with a label.
+    pub(super) fn files(&self) -> Vec<(String, &'a str)> {
+        let mut files = Vec::new();
+        for motion in self.scenario.iter().flat_map(|scenario| &scenario.motions) {
+            let trace = self.run.traces.iter().find(|trace| trace.motion == motion.name);
+            let paths = [
+                ("reference CSV", Some(&motion.table)),
+                ("engine CSV", trace.map(|trace| &trace.table)),
+                ("scenario file", motion.scenario_file.as_ref()),
+            ];
+            files.extend(paths.into_iter().filter_map(|(label, path)| {
+                let path = path.filter(|path| is_inner_path(path))?;
+                Some((format!("{} {label}", motion.name), path.as_str()))
+            }));
+        }
+        files
+    }
+}
+
+/// How much of its tolerance a check uses, such as `33%` or `129×`.
+pub(super) fn share(check: &Check) -> String {
+    match share_of_tolerance(check) {
+        Some(share) if share > 1.0 => format!("{}×", text::number(share)),
+        Some(share) if share >= 0.01 => format!("{:.0}%", 100.0 * share),
+        Some(_) => "<1%".into(),
+        None => String::new(),
+    }
+}

@@ -1,0 +1,25 @@
+//! Plots as SVG, drawn by plotters.
+
+mod axis;
+mod boat;
+mod convergence;
+mod figure;
+mod motion;
+mod overlay;
+mod panel;
+mod pen;
+mod thin;
+
+pub(crate) use convergence::convergence_plots;
+pub use convergence::{Sweep, SweepPoint};
+pub(crate) use motion::{motion_plots, overview};
+pub(crate) use pen::engine_colors;
+
+#[derive(serde::Serialize)]
+pub(crate) struct Plot {
+    /// Its file's stem.
+    #[serde(skip)]
+    pub(crate) name: &'static str,
+    pub(crate) caption: &'static str,
+    pub(crate) svg: String,
+}

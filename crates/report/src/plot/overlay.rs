@@ -1,0 +1,124 @@
+//! Panels that lay every engine over the truth.
+
+use results::{Check, Table};
+
+use super::axis::{Axis, Extent};
+use super::panel::{Panel, WIDTH};
+use super::pen::Pen;
+use super::thin::{Point, crests, peaks};
+use crate::text;
+use crate::view::{EngineView, MotionView, pairs};
+
+const SLICES: usize = WIDTH as usize;
+/// No error is of interest beyond this many times its tolerance, or this many of its unit.
+const FAR_OFF: f64 = 1e4;
+
+/// A column's name and the label of its axis.
+pub(super) type Quantity<'a> = (&'a str, &'a str);
+
+impl<'a> MotionView<'a> {
+    /// The truth first, so that the engines are drawn over it.
+    pub(super) fn tables(&self) -> impl Iterator<Item = (Pen, &'a Table)> {
+        let engines = self.engines.iter().map(|engine| (Pen::Engine(engine.place), engine.table));
+        std::iter::once((Pen::Truth, self.truth)).chain(engines)
+    }
+
+    /// The range in which to show a column.
+    pub(super) fn extent(&self, column: &str) -> Extent {
+        let of = |table| Extent::of(pairs(table, "time", column).map(|pair| pair.1));
+        let engines: Vec<_> = self.engines.iter().filter_map(|engine| of(engine.table)).collect();
+        Extent::around(of(self.truth), &engines)
+    }
+
+    fn time_axis(&self) -> Axis {
+        Axis::linear("time (s)", Extent { low: 0.0, high: self.end() })
+    }
+
+    pub(super) fn against_time(
+        &self,
+        title: &str,
+        (column, label): Quantity,
+        height: f64,
+    ) -> Panel {
+        let y = Axis::linear(label, self.extent(column));
+        let mut panel = Panel::new(title, self.time_axis(), y, height);
+        for (pen, table) in self.tables() {
+            let samples = peaks(pairs(table, "time", column), self.end(), SLICES);
+            panel.curve(pen.line(), samples.iter().copied());
+            self.mark_early_end(&mut panel, pen, samples.last(), 0.0);
+        }
+        panel
+    }
+
+    fn mark_early_end(&self, panel: &mut Panel, pen: Pen, last: Option<&Point>, slack: f64) {
+        if let Some(&last) = last.filter(|last| last.0 + slack < self.end() * (1.0 - 1e-9)) {
+            panel.cross(pen, last);
+        }
+    }
+
+    /// Draws one column against another.
+    pub(super) fn trace_paths(&self, panel: &mut Panel, x: &str, y: &str) {
+        for (pen, table) in self.tables() {
+            panel.curve(pen.line(), pairs(table, x, y));
+        }
+    }
+
+    /// Each engine's error in one column on a logarithmic scale, with its tolerance and horizon.
+    pub(super) fn error_panel(&self, checks: &[(&EngineView, &Check)], height: f64) -> Panel {
+        let curve = |(engine, check): &(&EngineView, &Check)| {
+            let errors = pairs(engine.table, "time", check.column.as_deref().unwrap_or_default());
+            crests(errors.map(|(time, error)| (time, error.abs())), self.end(), SLICES / 2)
+        };
+        let curves: Vec<_> = checks.iter().map(curve).collect();
+        let tolerances = Extent::of(checks.iter().map(|it| it.1.tolerance).filter(|&it| it > 0.0));
+        let check = checks[0].1;
+        let label = match check.unit.as_str() {
+            "" => "relative error".into(),
+            unit => format!("error ({})", text::shortened(unit, 12)),
+        };
+        let y = Axis::logarithmic(label, error_extent(&curves, tolerances));
+        let mut panel = Panel::new(error_title(check, tolerances), self.time_axis(), y, height);
+
+        let horizon = |check: &Check| check.horizon.unwrap_or(self.end());
+        let last_horizon = checks.iter().map(|it| horizon(it.1)).fold(0.0, f64::max);
+        panel.shade_from(last_horizon, &format!("horizon {} s", text::number(last_horizon)));
+        let is_shared = tolerances.is_none_or(is_one_value);
+        for (engine, check) in checks.iter().take(if is_shared { 1 } else { checks.len() }) {
+            let own = Pen::Engine(engine.place).ink().line(1.0);
+            let line = [(0.0, check.tolerance), (horizon(check), check.tolerance)];
+            panel.curve(if is_shared { Pen::Tolerance.line() } else { own }, line);
+        }
+        for ((engine, _), curve) in checks.iter().zip(&curves) {
+            let pen = Pen::Engine(engine.place);
+            panel.curve(pen.line(), curve.iter().copied());
+            self.mark_early_end(&mut panel, pen, curve.last(), 4.0 * self.end() / WIDTH);
+        }
+        panel
+    }
+}
+
+/// Whether tolerances are too close to draw apart.
+fn is_one_value(tolerances: Extent) -> bool {
+    tolerances.high < 1.05 * tolerances.low
+}
+
+fn error_title(check: &Check, tolerances: Option<Extent>) -> String {
+    let name = check.name.replace('_', " ");
+    match tolerances {
+        Some(all) if is_one_value(all) => {
+            format!("{name}: tolerance {}", text::quantity(check.tolerance, &check.unit))
+        }
+        Some(_) => format!("{name}: a level line is its engine's tolerance"),
+        None => name,
+    }
+}
+
+/// Holds every tolerance and the top of every curve, with some decades below to see it grow.
+fn error_extent(curves: &[Vec<Point>], tolerances: Option<Extent>) -> Extent {
+    let tolerances = tolerances.unwrap_or(Extent { low: 1.0, high: 1.0 });
+    let ceiling = FAR_OFF * tolerances.high.max(1.0);
+    let top = |curve: &Vec<Point>| curve.iter().map(|at| at.1).fold(0.0, f64::max).min(ceiling);
+    let tops = curves.iter().map(top).filter(|&top| top > 0.0);
+    let all = Extent::of(tops.chain([tolerances.low, tolerances.high])).unwrap_or(tolerances);
+    Extent { low: (all.low / 30.0).max(1e-18), high: all.high * 1.3 }
+}

@@ -1,0 +1,115 @@
+//! Colours and dashes, for light and dark backgrounds.
+
+use plotters::style::{Color, RGBColor, ShapeStyle};
+
+/// Plotters rounds to whole units, so it draws this many to a pixel.
+pub(super) const UNITS_PER_PIXEL: f64 = 4.0;
+
+/// A colour on a light background, and its counterpart on a dark one. The style sheet finds
+/// elements by the first, so each must be unique.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Ink(u32, u32);
+
+pub(super) const PAPER: Ink = Ink(0xFFFFFF, 0x0D1117);
+pub(super) const TEXT: Ink = Ink(0x1F2328, 0xE6EDF3);
+pub(super) const FAINT_TEXT: Ink = Ink(0x59636E, 0x9DA7B3);
+pub(super) const GRID: Ink = Ink(0xE6E9ED, 0x242B35);
+pub(super) const SHADE: Ink = Ink(0xF0F2F5, 0x181E27);
+const TRUTH: Ink = Ink(0xC3C9D1, 0x4D5663);
+
+/// Okabe and Ito's palette for colour-blind readers, continued from Paul Tol's muted one. Later
+/// engines have wider gaps, so that the curves under them show through.
+const ENGINES: [(Ink, &[f64]); 10] = [
+    (Ink(0x0072B2, 0x3D9FE0), &[]),
+    (Ink(0xD55E00, 0xF07F2E), &[7.0, 3.0]),
+    (Ink(0x009E73, 0x1FBF92), &[5.0, 7.0]),
+    (Ink(0xCC79A7, 0xE08FBD), &[8.0, 3.0, 2.0, 3.0]),
+    (Ink(0xE69F00, 0xF0D442), &[3.0, 8.0]),
+    (Ink(0x56B4E9, 0xA5DCF7), &[2.0, 3.0]),
+    (Ink(0x882255, 0xD1567F), &[4.0, 13.0]),
+    (Ink(0x999933, 0xB3B347), &[5.0, 3.0, 5.0, 10.0]),
+    (Ink(0x332288, 0x9C8CF0), &[2.0, 2.0, 2.0, 13.0]),
+    (Ink(0x000000, 0xFAFAFA), &[1.5, 5.5]),
+];
+const CURVE_WIDTH: f64 = 1.75;
+
+impl Ink {
+    pub(super) fn color(self) -> RGBColor {
+        let [_, red, green, blue] = self.0.to_be_bytes();
+        RGBColor(red, green, blue)
+    }
+
+    /// A solid line, so many pixels wide.
+    pub(super) fn line(self, width: f64) -> ShapeStyle {
+        self.color().stroke_width(units(width).unsigned_abs())
+    }
+}
+
+/// What a line stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pen {
+    /// Wide and pale, so that it shows around the engines that follow it.
+    Truth,
+    /// The engine at this place.
+    Engine(usize),
+    Tolerance,
+    Guide,
+}
+
+impl Pen {
+    pub(super) fn ink(self) -> Ink {
+        match self {
+            Self::Truth => TRUTH,
+            Self::Engine(place) => ENGINES[place % ENGINES.len()].0,
+            Self::Tolerance => TEXT,
+            Self::Guide => FAINT_TEXT,
+        }
+    }
+
+    pub(super) fn line(self) -> ShapeStyle {
+        self.ink().line(match self {
+            Self::Truth => 6.0,
+            Self::Engine(_) => CURVE_WIDTH,
+            Self::Tolerance => 1.25,
+            Self::Guide => 0.75,
+        })
+    }
+}
+
+/// An engine's colour in CSS, on a light and on a dark background.
+pub(crate) fn engine_colors(place: usize) -> [String; 2] {
+    let Ink(light, dark) = Pen::Engine(place).ink();
+    [light, dark].map(|color| format!("#{color:06X}"))
+}
+
+pub(super) fn units(pixels: f64) -> i32 {
+    (pixels * UNITS_PER_PIXEL).round() as i32
+}
+
+/// Adds what plotters cannot say in SVG: dashes that follow a curve, and a dark theme.
+pub(super) fn style_sheet(pens: impl Iterator<Item = Pen>) -> String {
+    let mut inks = vec![PAPER, TEXT, FAINT_TEXT, GRID, SHADE, TRUTH];
+    let mut sheet = String::from(
+        "text{font-family:Helvetica,Arial,'Liberation Sans','DejaVu Sans',sans-serif}\n\
+         polyline{stroke-linejoin:round}\n",
+    );
+    for pen in pens {
+        let Pen::Engine(place) = pen else { continue };
+        let (ink, dashes) = ENGINES[place % ENGINES.len()];
+        inks.push(ink);
+        if !dashes.is_empty() {
+            let dashes: Vec<String> = dashes.iter().map(|&dash| units(dash).to_string()).collect();
+            let (color, width, dashes) = (ink.0, units(CURVE_WIDTH), dashes.join(" "));
+            sheet += &format!(
+                "[stroke='#{color:06X}'][stroke-width='{width}']{{stroke-dasharray:{dashes}}}\n"
+            );
+        }
+    }
+    sheet += "@media (prefers-color-scheme:dark){\n";
+    for Ink(light, dark) in inks {
+        for paint in ["fill", "stroke"] {
+            sheet += &format!("[{paint}='#{light:06X}']{{{paint}:#{dark:06X}}}");
+        }
+    }
+    sheet + "\n}"
+}
