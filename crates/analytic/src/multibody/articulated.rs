@@ -1,14 +1,14 @@
-//! The articulated-body algorithm, in three passes that can be repeated apart.
+//! The articulated-body algorithm.
 //!
-//! [`Articulated::load`] finds the force that each body needs if no joint accelerates,
-//! [`Articulated::factor`] the inertia felt at each joint, and [`Articulated::solve`] what the
-//! efforts add. Each body's terms are in the world's axes about its own origin, so a light body
-//! far from the base loses no digits.
+//! [`Articulated::load`] finds the force that each body needs if no joint accelerates.
+//! [`Articulated::solve`] finds what the efforts add, and can be repeated with other joints locked.
+//! Each body's terms are in the world's axes about its own origin, so a light body far from the
+//! base loses no digits.
 
 use model::{BodyTree, Motion, State, Wrench};
 
 use super::kinematics::Kinematics;
-use super::spatial::{Inertia, Mobility, Spatial, Symmetric, Vec3};
+use super::spatial::{Inertia, Spatial, Symmetric, Vec3};
 
 /// An inertia this small beside the terms that it was summed from is round-off.
 const SINGULAR_RATIO: f64 = 256.0 * f64::EPSILON;
@@ -29,28 +29,35 @@ pub(super) struct Drive {
     pub reaction: f64,
 }
 
+/// The size of the masses and of the moments of inertia in a sum, before any cancel.
+#[derive(Debug, Clone, Copy, Default)]
+struct Scale {
+    mass: f64,
+    moment: f64,
+}
+
 /// A body alone, at the loaded state.
 #[derive(Debug, Clone, Copy, Default)]
 struct Rigid {
+    scale: Scale,
     moment: Vec3,
     inertia: Symmetric,
     /// With no joint accelerating, and less gravity.
     acceleration: Spatial,
     /// The force that this takes.
     bias: Spatial,
+    /// The acceleration that the solve adds to that.
+    gained: Spatial,
+    /// How what is found at its joint depends on the acceleration that the parent gains.
+    feedback: Spatial,
 }
 
-/// A body with all that it carries.
+/// A body with all that it carries: it takes `force`, and `inertia` times what it gains.
 #[derive(Debug, Clone, Copy, Default)]
 struct Subtree {
     inertia: Inertia,
-    /// The sizes of the masses and of the moments of inertia that were summed.
-    mass_scale: f64,
-    moment_scale: f64,
-    /// The force for a unit acceleration of the joint, and its part along the joint.
-    response: Spatial,
-    pivot: f64,
-    inverse_pivot: f64,
+    force: Spatial,
+    scale: Scale,
 }
 
 #[derive(Debug, Clone)]
@@ -58,34 +65,23 @@ pub(super) struct Articulated {
     pub kinematics: Kinematics,
     /// One for each joint.
     pub drives: Vec<Drive>,
-    /// Found by [`Self::solve`], less gravity.
-    pub base_acceleration: Spatial,
     rigids: Vec<Rigid>,
     subtrees: Vec<Subtree>,
-    /// Each body's own mass and moment scale.
-    scales: Vec<(f64, f64)>,
-    base_mobility: Mobility,
-    /// Forces on the way to the base, then accelerations on the way back.
-    sweep: Vec<Spatial>,
 }
 
 impl Articulated {
     pub(super) fn new(tree: &BodyTree, floating_base: bool) -> Self {
-        let bodies = tree.bodies.len();
-        let scales = tree.bodies.iter().map(|body| {
+        let rigids = tree.bodies.iter().map(|body| {
             let own = &body.mass_properties;
             let mass = own.mass.abs();
-            (mass, own.inertia.norm() + mass * own.center_of_mass.norm_squared())
+            let moment = own.inertia.norm() + mass * own.center_of_mass.norm_squared();
+            Rigid { scale: Scale { mass, moment }, ..Rigid::default() }
         });
         Self {
             kinematics: Kinematics::new(tree, floating_base),
             drives: vec![Drive::default(); tree.joints.len()],
-            base_acceleration: Spatial::default(),
-            rigids: vec![Rigid::default(); bodies],
-            subtrees: vec![Subtree::default(); bodies],
-            scales: scales.collect(),
-            base_mobility: Mobility::default(),
-            sweep: vec![Spatial::default(); bodies],
+            rigids: rigids.collect(),
+            subtrees: vec![Subtree::default(); tree.bodies.len()],
         }
     }
 
@@ -118,7 +114,8 @@ impl Articulated {
                     + acceleration.angular.cross(&moment)
                     + spin.cross(&spin.cross(&moment)),
             };
-            self.rigids[index] = Rigid { moment, inertia, acceleration, bias };
+            let rigid = &mut self.rigids[index];
+            *rigid = Rigid { moment, inertia, acceleration, bias, ..*rigid };
         }
         if *floating_base {
             self.rigids[0].bias +=
@@ -131,83 +128,84 @@ impl Articulated {
         self.rigids.iter_mut().for_each(|rigid| rigid.bias = Spatial::default());
     }
 
-    /// Factors the mass matrix, with the drives' locks and armatures.
-    pub(super) fn factor(&mut self) -> Result<(), Singular> {
-        let Kinematics { floating_base, segments, frames } = &self.kinematics;
-        for (index, subtree) in self.subtrees.iter_mut().enumerate() {
-            let rigid = &self.rigids[index];
-            subtree.inertia = Inertia::rigid(segments[index].mass, &rigid.moment, rigid.inertia);
-            (subtree.mass_scale, subtree.moment_scale) = self.scales[index];
+    /// Finds the base's acceleration, and each drive's acceleration or reaction.
+    pub(super) fn solve(&mut self) -> Result<(), Singular> {
+        self.gather()?;
+        if self.kinematics.floating_base {
+            let Subtree { inertia, force, scale } = &self.subtrees[0];
+            self.rigids[0].gained = inertia
+                .acceleration(
+                    &(*force * -1.0),
+                    SINGULAR_RATIO * scale.mass,
+                    SINGULAR_RATIO * scale.moment,
+                )
+                .ok_or(Singular(None))?;
         }
-        for (joint, drive) in self.drives.iter().enumerate().rev() {
+        self.spread();
+        Ok(())
+    }
+
+    /// Less gravity.
+    pub(super) fn base_acceleration(&self) -> &Spatial {
+        &self.rigids[0].gained
+    }
+
+    /// From the leaves to the base: what each joint does if its parent gains no acceleration.
+    fn gather(&mut self) -> Result<(), Singular> {
+        let Kinematics { floating_base, segments, frames } = &self.kinematics;
+        for ((subtree, rigid), segment) in self.subtrees.iter_mut().zip(&self.rigids).zip(segments)
+        {
+            let inertia = Inertia::rigid(segment.mass, &rigid.moment, rigid.inertia);
+            *subtree = Subtree { inertia, force: rigid.bias, scale: rigid.scale };
+        }
+        for (joint, drive) in self.drives.iter_mut().enumerate().rev() {
             let (segment, frame) = (&segments[joint + 1], &frames[joint + 1]);
             let (inner, outer) = self.subtrees.split_at_mut(joint + 1);
-            let (parent, own) = (&mut inner[segment.parent], &mut outer[0]);
+            let (parent, own) = (&mut inner[segment.parent], &outer[0]);
             let (response, scale) = match segment.motion {
-                Motion::Turn => (own.inertia.turning(frame.axis()), own.moment_scale),
-                Motion::Slide => (own.inertia.sliding(frame.axis()), own.mass_scale),
+                Motion::Turn => (own.inertia.turning(frame.axis()), own.scale.moment),
+                Motion::Slide => (own.inertia.sliding(frame.axis()), own.scale.mass),
             };
-            let pivot = along(segment.motion, &response).dot(frame.axis());
-            if pivot <= SINGULAR_RATIO * scale {
+            let felt = along(segment.motion, &response).dot(frame.axis());
+            if felt <= SINGULAR_RATIO * scale {
                 return Err(Singular(Some(joint)));
             }
-            own.response = response;
-            own.pivot = pivot + drive.armature;
-            own.inverse_pivot = if drive.locked { 0.0 } else { 1.0 / own.pivot };
-            if segment.parent > 0 || *floating_base {
-                let felt = own.inertia.released(&response, own.inverse_pivot);
-                parent.inertia.add_from(&felt, &frame.offset);
-                parent.mass_scale += own.mass_scale;
-                parent.moment_scale +=
-                    own.moment_scale + own.mass_scale * frame.offset.norm_squared();
+            let pivot = felt + drive.armature;
+            let spare = drive.effort - along(segment.motion, &own.force).dot(frame.axis());
+            let give = if drive.locked { 0.0 } else { 1.0 / pivot };
+            if drive.locked {
+                drive.reaction = pivot * drive.acceleration - spare;
+            } else {
+                drive.acceleration = spare * give;
             }
-        }
-        if *floating_base {
-            let Subtree { inertia, mass_scale, moment_scale, .. } = &self.subtrees[0];
-            self.base_mobility = inertia
-                .inverse(SINGULAR_RATIO * mass_scale, SINGULAR_RATIO * moment_scale)
-                .ok_or(Singular(None))?;
+            self.rigids[joint + 1].feedback = response * if drive.locked { 1.0 } else { -give };
+            if segment.parent > 0 || *floating_base {
+                let mut force = own.force;
+                force += response * drive.acceleration;
+                parent.force += force.force_from(&frame.offset);
+                parent.inertia.add_from(&own.inertia.released(&response, give), &frame.offset);
+                parent.scale.mass += own.scale.mass;
+                parent.scale.moment +=
+                    own.scale.moment + own.scale.mass * frame.offset.norm_squared();
+            }
         }
         Ok(())
     }
 
-    /// Finds the base's acceleration, and each drive's acceleration or reaction.
-    pub(super) fn solve(&mut self) {
-        let Kinematics { floating_base, segments, frames } = &self.kinematics;
-        for (force, rigid) in self.sweep.iter_mut().zip(&self.rigids) {
-            *force = rigid.bias;
-        }
-        for (joint, drive) in self.drives.iter_mut().enumerate().rev() {
-            let (segment, frame) = (&segments[joint + 1], &frames[joint + 1]);
-            let (own, mut force) = (&self.subtrees[joint + 1], self.sweep[joint + 1]);
-            let spare = drive.effort - along(segment.motion, &force).dot(frame.axis());
-            if drive.locked {
-                drive.reaction = own.pivot * drive.acceleration - spare;
-            } else {
-                drive.acceleration = spare * own.inverse_pivot;
-            }
-            force += own.response * drive.acceleration;
-            self.sweep[segment.parent] += force.force_from(&frame.offset);
-        }
-        if *floating_base {
-            self.base_acceleration = self.base_mobility.times(&(self.sweep[0] * -1.0));
-        }
-        self.sweep[0] = self.base_acceleration;
+    /// From the base to the leaves: what the parent's acceleration changes at each joint.
+    fn spread(&mut self) {
+        let Kinematics { segments, frames, .. } = &self.kinematics;
         for (joint, drive) in self.drives.iter_mut().enumerate() {
             let (segment, frame) = (&segments[joint + 1], &frames[joint + 1]);
-            let own = &self.subtrees[joint + 1];
-            let mut acceleration = self.sweep[segment.parent].motion_at(&frame.offset);
-            let carrying = own.response.dot(&acceleration);
-            if drive.locked {
-                drive.reaction += carrying;
-            } else {
-                drive.acceleration -= carrying * own.inverse_pivot;
-            }
+            let mut gained = self.rigids[segment.parent].gained.motion_at(&frame.offset);
+            let own = &mut self.rigids[joint + 1];
+            let found = if drive.locked { &mut drive.reaction } else { &mut drive.acceleration };
+            *found += own.feedback.dot(&gained);
             match segment.motion {
-                Motion::Turn => acceleration.angular += frame.axis() * drive.acceleration,
-                Motion::Slide => acceleration.linear += frame.axis() * drive.acceleration,
+                Motion::Turn => gained.angular += frame.axis() * drive.acceleration,
+                Motion::Slide => gained.linear += frame.axis() * drive.acceleration,
             }
-            self.sweep[joint + 1] = acceleration;
+            own.gained = gained;
         }
     }
 }

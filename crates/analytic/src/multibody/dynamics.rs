@@ -58,7 +58,8 @@ impl Dynamics {
         }
         if any_at_rest {
             // A locked joint could hide that the mass matrix is singular.
-            self.factor_unlocked()?;
+            self.body.drives.fill(Drive::default());
+            self.solve()?;
         }
         let outcome = friction::settle(&mut self.body, &mut self.contacts);
         self.accelerations(outcome, gravity)
@@ -94,7 +95,8 @@ impl Dynamics {
     pub fn fastest_damping_rate(&mut self, state: &State) -> Result<f64, ReferenceError> {
         self.body.load(&Vector3::zeros(), state, &Wrench::default());
         self.body.unload();
-        self.factor_unlocked()?;
+        self.body.drives.fill(Drive::default());
+        self.solve()?;
         let damped: Vec<_> = (self.tree.joints.iter().enumerate())
             .filter(|(_, joint)| joint.damping > 0.0)
             .map(|(index, joint)| (index, joint.damping.sqrt()))
@@ -103,7 +105,7 @@ impl Dynamics {
         let mut matrix = DMatrix::zeros(damped.len(), damped.len());
         for (column, &(pushed, root)) in damped.iter().enumerate() {
             self.body.drives[pushed].effort = root;
-            self.body.solve();
+            self.solve()?;
             self.body.drives[pushed].effort = 0.0;
             for (row, &(moved, root)) in damped.iter().enumerate() {
                 matrix[(row, column)] = root * self.body.drives[moved].acceleration;
@@ -174,7 +176,7 @@ impl Dynamics {
 
     /// The order of [`Self::fastest_damping_rate`] in the last solve, with its stuck joints still.
     /// By a few rounds of power iteration, so in O(n).
-    pub(crate) fn rough_damping_rate(&mut self) -> f64 {
+    pub(crate) fn rough_damping_rate(&mut self) -> Result<f64, ReferenceError> {
         self.body.unload();
         // Neighbours that move against each other feel the least inertia.
         for (index, drive) in self.body.drives.iter_mut().enumerate() {
@@ -185,11 +187,11 @@ impl Dynamics {
             for (drive, joint) in self.body.drives.iter_mut().zip(&self.tree.joints) {
                 drive.effort = joint.damping * drive.acceleration / rate;
             }
-            self.body.solve();
+            self.solve()?;
             let sizes = self.body.drives.iter().map(|drive| drive.acceleration.abs());
             rate = sizes.fold(f64::MIN_POSITIVE, f64::max);
         }
-        rate
+        Ok(rate)
     }
 
     /// Takes a state, and every force but friction.
@@ -203,9 +205,9 @@ impl Dynamics {
         }
     }
 
-    fn factor_unlocked(&mut self) -> Result<(), ReferenceError> {
-        self.body.drives.fill(Drive::default());
-        self.body.factor().map_err(|singular| self.explain(Failure::Singular(singular)))
+    /// Solves with the drives as they are, and no friction.
+    fn solve(&mut self) -> Result<(), ReferenceError> {
+        self.body.solve().map_err(|singular| self.explain(Failure::Singular(singular)))
     }
 
     /// The generalised accelerations that a solve has found.
@@ -218,7 +220,7 @@ impl Dynamics {
         let first_joint = self.result.len() - self.contacts.len();
         let (base, joints) = self.result.split_at_mut(first_joint);
         if self.body.kinematics.floating_base {
-            let acceleration = &self.body.base_acceleration;
+            let acceleration = self.body.base_acceleration();
             base[..3].copy_from_slice((acceleration.linear + gravity).as_slice());
             base[3..].copy_from_slice(acceleration.angular.as_slice());
         }

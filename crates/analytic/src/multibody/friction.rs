@@ -61,9 +61,7 @@ pub(super) fn solve_gripped(body: &mut Articulated, contacts: &[Contact]) -> Res
             Grip::Free | Grip::Stuck => contact.effort,
         };
     }
-    body.factor().map_err(Failure::Singular)?;
-    body.solve();
-    Ok(())
+    body.solve().map_err(Failure::Singular)
 }
 
 /// Solves for the loaded state, changing the grips that are in question until all are right.

@@ -164,7 +164,11 @@ impl System for RobotSystem<'_> {
 
     fn decay_rate(&mut self, row: &[f64]) -> f64 {
         let damped = self.tree.joints.iter().any(|joint| joint.damping > 0.0);
-        if damped && self.evaluate(row).is_ok() { self.dynamics.rough_damping_rate() } else { 0.0 }
+        if damped && self.evaluate(row).is_ok() {
+            self.dynamics.rough_damping_rate().unwrap_or(0.0)
+        } else {
+            0.0
+        }
     }
 
     fn longest_step(&self, row: &[f64], rates: &[f64]) -> f64 {

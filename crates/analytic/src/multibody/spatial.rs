@@ -201,31 +201,20 @@ impl Inertia {
             Symmetric::from_fn(|i, j| self.translational.at(i, j) + other.translational.at(i, j));
     }
 
-    /// The inverse, unless a mass or a moment of inertia is below about its floor.
-    pub(super) fn inverse(&self, mass_floor: f64, moment_floor: f64) -> Option<Mobility> {
-        let translational = self.translational.inverse(mass_floor)?;
-        let drift = Columns::from_fn(|j| translational.times(&self.coupling.0[j]));
+    /// What a force gives, unless a mass or a moment of inertia is below about its floor.
+    pub(super) fn acceleration(
+        &self,
+        force: &Spatial,
+        mass_floor: f64,
+        moment_floor: f64,
+    ) -> Option<Spatial> {
+        let lightness = self.translational.inverse(mass_floor)?;
+        let drift = Columns::from_fn(|j| lightness.times(&self.coupling.0[j]));
         let central = Symmetric::from_fn(|i, j| {
             self.rotational.at(i, j) - self.coupling.0[i].dot(&drift.0[j])
         });
-        Some(Mobility { rotational: central.inverse(moment_floor)?, drift, translational })
-    }
-}
-
-/// The inverse of an [`Inertia`], in blocks.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Mobility {
-    rotational: Symmetric,
-    drift: Columns,
-    translational: Symmetric,
-}
-
-impl Mobility {
-    /// The acceleration that a force gives.
-    pub(super) fn times(&self, force: &Spatial) -> Spatial {
-        let torque = force.angular - self.drift.transpose_times(&force.linear);
-        let angular = self.rotational.times(&torque);
-        let linear = self.translational.times(&force.linear) - self.drift.times(&angular);
-        Spatial { angular, linear }
+        let torque = force.angular - drift.transpose_times(&force.linear);
+        let angular = central.inverse(moment_floor)?.times(&torque);
+        Some(Spatial { angular, linear: lightness.times(&force.linear) - drift.times(&angular) })
     }
 }
