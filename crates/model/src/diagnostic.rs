@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 /// A fault in a user's input: where it is, what it is and how to fix it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// The file at fault, as the user named it.

@@ -59,7 +59,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     match error.kind() {
         ErrorKind::NotFound => Diagnostic::new("there is no such file", missing_file_fix(path)),
         ErrorKind::IsADirectory => Diagnostic::new("this is a folder", "name a file inside it"),
-        ErrorKind::FileTooLarge => too_large(MAX_FILE_BYTES),
+        ErrorKind::FileTooLarge => too_large(),
         ErrorKind::Unsupported => Diagnostic::new(
             format!("the file cannot be read: {error}"),
             "save the text to a file, and name that",
@@ -71,9 +71,9 @@ fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     }
 }
 
-pub(crate) fn too_large(limit_bytes: usize) -> Diagnostic {
+pub(crate) fn too_large() -> Diagnostic {
     Diagnostic::new(
-        format!("the file is larger than the limit of {} MiB", limit_bytes >> 20),
+        format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
         "check that this is the file you meant, or make it smaller",
     )
 }

@@ -3,14 +3,14 @@
 /// The size of any one file, and of a URDF once its xacro is expanded, in bytes.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 
-/// The size of a TOML file, in bytes.
-pub const MAX_TOML_BYTES: usize = 16 << 20;
+/// The words, signs and spaces of a TOML file. A row of a table takes about twelve.
+pub const MAX_TOML_TOKENS: usize = 2_000_000;
 
-/// How deep XML elements, entities, xacro includes and TOML lists may nest.
+/// How deep XML elements, entities and TOML lists and tables may nest.
 pub const MAX_NESTING: usize = 64;
 
 /// The elements and attributes of one XML file, counted together.
-pub const MAX_XML_NODES: usize = 1_000_000;
+pub const MAX_XML_NODES: usize = 500_000;
 
 /// The text that the entities of one XML file expand to, in bytes.
 pub const MAX_ENTITY_BYTES: usize = 1 << 20;
@@ -26,3 +26,16 @@ pub const MAX_MAGNITUDE: f64 = 1e30;
 
 /// The changes of a scenario's inputs, times the number of its inputs.
 pub const MAX_INPUT_VALUES: usize = 20_000_000;
+
+/// The elements that xacro passes through as it expands one file. An expression counts as five,
+/// and what stands deep in macros up to six times over.
+pub const MAX_XACRO_WORK: usize = 100_000;
+
+/// How deep xacro's macros, includes and elements may nest, counted together.
+pub const MAX_XACRO_DEPTH: usize = 500;
+
+/// The memory that expanding one xacro file may take, in bytes. See [`crate::isolate_xacro`].
+pub const MAX_XACRO_BYTES: usize = 128 << 20;
+
+/// The time that expanding one xacro file may take, in s. See [`crate::isolate_xacro`].
+pub const MAX_XACRO_SECONDS: u64 = 30;

@@ -8,8 +8,7 @@ use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
 use crate::diagnostic::{line_at, quoted};
-use crate::files::too_large;
-use crate::limits::{MAX_NESTING, MAX_TOML_BYTES};
+use crate::limits::{MAX_NESTING, MAX_TOML_TOKENS};
 use crate::{Diagnostic, nearest};
 
 /// Reads TOML text into a type. `path` names the text in messages.
@@ -27,25 +26,32 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
     T::deserialize(document).map_err(|error| unfit(text, &error))
 }
 
-/// The parser keeps every token before it looks at any, so this goes first.
+/// The parser keeps every token before it looks at any, and recurses, so this goes first.
 fn check_limits(text: &str) -> Result<(), Diagnostic> {
-    if text.len() > MAX_TOML_BYTES {
-        return Err(too_large(MAX_TOML_BYTES));
-    }
-    let mut depth = 0_usize;
-    for token in Source::new(text).lex() {
+    // Each dot of a key opens a table, as each bracket does.
+    let (mut depths, mut dots) = (Vec::new(), 0);
+    for (count, token) in Source::new(text).lex().enumerate() {
+        let depth = depths.last().unwrap_or(&0) + dots;
         match token.kind() {
-            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => depth += 1,
-            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
-                depth = depth.saturating_sub(1);
+            TokenKind::Dot => dots += 1,
+            TokenKind::Comma | TokenKind::Newline => dots = 0,
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
+                depths.push(depth + 1);
+                dots = 0;
             }
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => drop(depths.pop()),
             _ => {}
         }
-        if depth > MAX_NESTING {
-            let message = format!("brackets are nested deeper than the limit of {MAX_NESTING}");
-            let fault = Diagnostic::new(message, "look for brackets that are never closed");
-            return Err(fault.at_line(line_at(text, token.span().start())));
-        }
+        let fault = if depth > MAX_NESTING {
+            let message = format!("values are nested deeper than the limit of {MAX_NESTING}");
+            Diagnostic::new(message, "look for brackets that are never closed")
+        } else if count >= MAX_TOML_TOKENS {
+            let message = format!("the file passes the limit of {MAX_TOML_TOKENS} tokens");
+            Diagnostic::new(message, "give fewer rows")
+        } else {
+            continue;
+        };
+        return Err(fault.at_line(line_at(text, token.span().start())));
     }
     Ok(())
 }

@@ -9,7 +9,6 @@ mod doubts;
 mod grammar;
 mod notes;
 mod numbers;
-mod packages;
 mod root;
 mod rules;
 mod tree;
@@ -18,7 +17,8 @@ mod write;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::{Diagnostic, Disk, Files, Robot, read_text, xml};
+use crate::xml::Element;
+use crate::{Diagnostic, Disk, Files, Robot, packages, read_text, xacro, xml};
 pub(crate) use doubts::principal_moments;
 use notes::Notes;
 pub(crate) use numbers::rpy_of;
@@ -63,7 +63,8 @@ impl Urdf {
         Self::read_with(path, &[], &Disk)
     }
 
-    /// Like [`Self::read`], with arguments for xacro and from any source of files.
+    /// Like [`Self::read`], with arguments for xacro and from any source of files. What a xacro
+    /// file includes comes from the disk all the same.
     ///
     /// # Errors
     /// As for [`Self::read`].
@@ -72,7 +73,10 @@ impl Urdf {
         xacro_args: &[(String, String)],
         files: &dyn Files,
     ) -> Result<Self, Diagnostic> {
-        let urdf = Self::parse(&read_text(path, files)?, path)?;
+        let text = read_text(path, files)?;
+        let mut notes = Notes::default();
+        let root = xacro::expand(&text, path, xacro_args, &mut notes.warnings)?;
+        let urdf = Self::from_xml(root, path, notes)?;
         Ok(Self { xacro_args: xacro_args.to_vec(), ..urdf })
     }
 
@@ -89,12 +93,14 @@ impl Urdf {
     /// assert!(fault.to_string().starts_with("r.urdf:1: the robot has 2 root links"));
     /// ```
     pub fn parse(text: &str, path: &Path) -> Result<Self, Diagnostic> {
-        let mut notes = Notes::default();
-        let read = xml::parse(text).and_then(|mut root| {
-            root::clean(&mut root, path, &mut notes)?;
-            Ok((convert::robot(&root)?, root.to_document()))
-        });
-        let (robot, text) = read.map_err(|fault| notes.explain(fault).in_file(path))?;
+        let root = xml::parse(text).map_err(|fault| fault.in_file(path))?;
+        Self::from_xml(root, path, Notes::default())
+    }
+
+    fn from_xml(mut root: Element, path: &Path, mut notes: Notes) -> Result<Self, Diagnostic> {
+        let robot = root::clean(&mut root, path, &mut notes)
+            .and_then(|()| convert::robot(&root))
+            .map_err(|fault| notes.explain(fault).in_file(path))?;
         doubts::raise(&robot, &mut notes);
         let placed = |mut notes: Vec<Diagnostic>| {
             notes.sort_by_key(|note| note.line.unwrap_or(u32::MAX));
@@ -104,7 +110,7 @@ impl Urdf {
             path: path.into(),
             meshes: packages::meshes(&robot, path),
             robot,
-            text,
+            text: root.to_document(),
             warnings: placed(notes.warnings),
             remarks: placed(notes.remarks),
             xacro_args: Vec::new(),

@@ -18,7 +18,7 @@ const MAX_ATTRIBUTES: usize = 256;
 /// The root element of a document.
 pub(crate) fn parse(text: &str) -> Result<Element, Diagnostic> {
     if text.len() > MAX_FILE_BYTES {
-        return Err(too_large(MAX_FILE_BYTES));
+        return Err(too_large());
     }
     let mut tree = Builder { line: 1, ..Builder::default() };
     let text = text.trim_start_matches('\u{feff}');

@@ -4,26 +4,25 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::Mesh;
 use crate::files::folder_of;
-use crate::{Disk, Geometry, Robot, read_text, xml};
+use crate::{Disk, Geometry, Mesh, Robot, read_text, xml};
 
 /// Looks for packages on behalf of one robot file.
 #[derive(Debug)]
-pub(super) struct Packages {
+pub(crate) struct Packages {
     /// The file's folder, absolute.
     folder: PathBuf,
     found: HashMap<String, Option<PathBuf>>,
 }
 
 impl Packages {
-    pub(super) fn around(file: &Path) -> Self {
+    pub(crate) fn around(file: &Path) -> Self {
         let folder = Path::new(".").join(folder_of(file));
         Self { folder: fs::canonicalize(&folder).unwrap_or(folder), found: HashMap::new() }
     }
 
     /// A package's folder: one above the file, one beside those, or one that ROS's variables name.
-    pub(super) fn find(&mut self, package: &str) -> Option<PathBuf> {
+    pub(crate) fn find(&mut self, package: &str) -> Option<PathBuf> {
         let search = || {
             let own = self.folder.ancestors().find(|folder| is_package(folder, package));
             let nearby = self.folder.ancestors().map(Path::to_owned);
@@ -75,7 +74,7 @@ fn is_package(folder: &Path, package: &str) -> bool {
 }
 
 /// Each mesh that a robot names, once, with its file where that can be found.
-pub(super) fn meshes(robot: &Robot, file: &Path) -> Vec<Mesh> {
+pub(crate) fn meshes(robot: &Robot, file: &Path) -> Vec<Mesh> {
     let shapes = robot.links.iter().flat_map(|link| &link.shapes);
     let filenames: BTreeSet<&String> = shapes
         .filter_map(|shape| match &shape.geometry {
