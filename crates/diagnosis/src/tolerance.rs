@@ -1,0 +1,161 @@
+//! How small a step must be, and how far a correct engine can then be from the model.
+
+use backend::Precision;
+use model::Motion;
+use nalgebra::{DMatrix, DVector};
+
+use crate::design::{Sample, mass_matrix, mobility};
+use crate::kinematics::{base_freedoms, lineage, velocities};
+use crate::ladder::{Ladder, Pace};
+use crate::plant::Mechanism;
+
+/// The roundings that a force goes through, each of up to ε, as a multiple that covers them.
+const ROUNDINGS: f64 = 32.0;
+/// Likewise for a velocity or a position, which is converted, and added to in each of a few substeps.
+const STATE_ROUNDINGS: f64 = 8.0;
+/// No probe takes a longer step, in s, however slow the robot.
+const LONGEST_STEP: f64 = 0.01;
+
+/// The share of a time scale at which truncation falls under 1e-9.
+const FINE_SHARE: f64 = 0.005;
+
+/// The longest step of a ladder, as a share of the model's shortest time scale.
+///
+/// Truncation grows as its fourth power, and the round-off of a velocity as its inverse. At rest
+/// there is no velocity to round.
+fn step_share(precision: Precision, at_rest: bool) -> f64 {
+    if precision == Precision::F32 && !at_rest { 0.1 } else { FINE_SHARE }
+}
+
+/// The sizes of things at one sample, for each freedom.
+pub(crate) struct Scales {
+    pub mass_matrix: DMatrix<f64>,
+    /// The sum of the sizes of the forces that act along each freedom.
+    pub forces: DVector<f64>,
+    /// The same with each lever longer by its distance from the world's origin, since an engine
+    /// may round positions in the world frame.
+    rounded_forces: DVector<f64>,
+    /// The inverse of the shortest time scale, in 1/s.
+    pub rate: f64,
+    /// The largest speed of any freedom or body, in rad/s or m/s.
+    speed: f64,
+    /// The largest position, in rad or m, and at least the 1 of a unit quaternion.
+    extent: f64,
+}
+
+impl Scales {
+    pub(crate) fn at(mechanism: &mut Mechanism, sample: &Sample) -> Self {
+        let mass_matrix = mass_matrix(mechanism, &sample.state);
+        let damping_rate = mechanism.dynamics.fastest_damping_rate(&sample.state).unwrap_or(0.0);
+        let motions = mechanism.motions(sample);
+        let (tree, first_joint) = (&mechanism.tree, base_freedoms(&sample.state));
+        let mut forces =
+            mass_matrix.abs() * DVector::from_column_slice(&sample.accelerations).abs();
+        let mut far_levers = DVector::zeros(forces.len());
+        for (index, (body, motion)) in tree.bodies.iter().zip(&motions).enumerate() {
+            let mass = &body.mass_properties;
+            let arm = motion.arm_to(mass);
+            let center = motion.origin() + arm;
+            let force =
+                mass.mass * (motion.acceleration_at(&arm).norm() + mechanism.plant.gravity.norm());
+            let torque =
+                mass.inertia.norm() * (motion.spin_rate.norm() + motion.spin.norm_squared());
+            let mut add = |freedom: usize, kind: Motion, carrier: usize| match kind {
+                Motion::Slide => forces[freedom] += force,
+                Motion::Turn => {
+                    forces[freedom] += torque + force * (center - motions[carrier].origin()).norm();
+                    far_levers[freedom] += force * center.norm();
+                }
+            };
+            for carrier in lineage(tree, index) {
+                add(first_joint + carrier - 1, tree.joints[carrier - 1].motion, carrier);
+            }
+            for freedom in 0..first_joint {
+                add(freedom, if freedom < 3 { Motion::Slide } else { Motion::Turn }, 0);
+            }
+        }
+        // A change of pose turns these forces, which acts like a spring of that stiffness.
+        let mobility = mobility(mass_matrix.clone());
+        let spring_rate =
+            mobility.map_or(0.0, |mobility| mobility.component_mul(&forces).max().sqrt());
+        for (slot, joint) in tree.joints.iter().enumerate() {
+            let losses =
+                joint.friction.abs() + (joint.damping * sample.state.velocities[slot]).abs();
+            forces[first_joint + slot] += losses + sample.input.efforts[slot].abs();
+        }
+        let speeds = motions.iter().flat_map(|body| [body.spin.norm(), body.velocity.norm()]);
+        let speed = largest(speeds.chain(velocities(&sample.state)));
+        let distances = motions.iter().map(|body| body.origin().norm());
+        Self {
+            mass_matrix,
+            rounded_forces: &forces + far_levers,
+            forces,
+            rate: largest([damping_rate, spring_rate, 2.0 * speed]),
+            speed,
+            extent: largest(distances.chain(sample.state.positions.iter().copied())).max(1.0),
+        }
+    }
+}
+
+/// The largest size among some numbers, and NaN if any is.
+pub(crate) fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap_or(0.0)
+}
+
+/// How far a correct engine can be from the model, at a given pace.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tolerance {
+    pub precision: Precision,
+    pub pace: Pace,
+    /// The fastest rate of any sample, in 1/s.
+    rate: f64,
+}
+
+impl Tolerance {
+    /// With steps that suit motions of up to this rate, and efforts that come `delay` steps late.
+    pub(crate) fn new(precision: Precision, rate: f64, delay: usize) -> Self {
+        // A late step is measured further from the sample, so all steps must be shorter.
+        let rate = rate * (1.0 + delay as f64 / 2.0);
+        let ladder =
+            |at_rest| Ladder::up_to((step_share(precision, at_rest) / rate).min(LONGEST_STEP));
+        Self { precision, pace: Pace { at_rest: ladder(true), moving: ladder(false), delay }, rate }
+    }
+
+    /// What extrapolation leaves, relative to the forces.
+    ///
+    /// Implicit damping, measured in the second step, leaves 5/64 of this; other schemes less.
+    fn truncation(&self, at_rest: bool) -> f64 {
+        let ladder = if at_rest { self.pace.at_rest } else { self.pace.moving };
+        (ladder.longest() * self.rate).max(FINE_SHARE).powi(4)
+    }
+
+    /// The error allowed at rest, relative to the forces.
+    pub(crate) fn relative(&self) -> f64 {
+        self.truncation(true) + ROUNDINGS * self.precision.epsilon()
+    }
+
+    /// Whether the steps are short enough for a wrong model to show.
+    pub(crate) fn is_telling(&self) -> bool {
+        self.relative() < 1e-3
+    }
+
+    /// The error allowed in the force along each freedom.
+    pub(crate) fn of_forces(&self, sample: &Sample, scales: &Scales) -> DVector<f64> {
+        let blur = self.blur(sample, scales.speed);
+        self.truncation(sample.at_rest()) * &scales.forces
+            + ROUNDINGS * self.precision.epsilon() * &scales.rounded_forces
+            + blur * scales.mass_matrix.abs().column_sum()
+    }
+
+    /// The error allowed in a velocity, or in the rate at which a position changes.
+    pub(crate) fn of_velocities(&self, sample: &Sample, scales: &Scales) -> f64 {
+        let gained = largest(sample.accelerations.iter().copied()) / self.rate;
+        self.truncation(sample.at_rest()) * (scales.speed + gained)
+            + self.blur(sample, scales.extent)
+    }
+
+    /// What rounding a quantity of some size does to its measured rate of change.
+    fn blur(&self, sample: &Sample, size: f64) -> f64 {
+        STATE_ROUNDINGS * self.precision.epsilon() * size * self.pace.ladder(sample).error_gain()
+    }
+}
