@@ -22,6 +22,7 @@ from harness_adapter import (
     Vector,
     serve,
 )
+from harness_vectors import inverse, rotate
 
 INTEGRATORS = {
     name.removeprefix("mjINT_").lower(): int(value)
@@ -142,9 +143,8 @@ class MujocoSimulation(Simulation):
         self._qpos[self._position_of_joint] = state.positions
         self._qvel[self._velocity_of_joint] = state.velocities
         if state.base is not None:
-            w, x, y, z = state.base.orientation
-            self._qpos[:7] = (*state.base.position, w, x, y, z)
-            spin = rotate(w, -x, -y, -z, *state.base.angular_velocity)
+            self._qpos[:7] = (*state.base.position, *state.base.orientation)
+            spin = rotate(inverse(state.base.orientation), state.base.angular_velocity)
             self._qvel[:6] = (*state.base.velocity, *spin)
 
     def step(self, applied: Input, count: int) -> Any:
@@ -170,17 +170,10 @@ class MujocoSimulation(Simulation):
 def turn_spin_to_world(rows: Any) -> None:
     """NumPy costs more for each call than plain arithmetic does for a few rows."""
     if len(rows) < 16:
-        rows[:, 10:13] = [rotate(*row[3:7], *row[10:13]) for row in rows[:, :13].tolist()]
+        rows[:, 10:13] = [rotate(row[3:7], row[10:13]) for row in rows[:, :13].tolist()]
     else:
         with np.errstate(all="ignore"):
-            rows.T[10:13] = rotate(*rows.T[3:7], *rows.T[10:13])
-
-
-def rotate(*quaternion_and_vector: Any) -> tuple[Any, Any, Any]:
-    """Turns a vector by a unit quaternion. The seven components may be numbers or arrays."""
-    w, x, y, z, a, b, c = quaternion_and_vector
-    i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
-    return a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
+            rows.T[10:13] = rotate(rows.T[3:7], rows.T[10:13])
 
 
 def mjcf(model: Model) -> str:

@@ -26,6 +26,7 @@ from harness_adapter import (
     Vector,
     serve,
 )
+from harness_vectors import add, compose, cross, inverse, negate, rotate
 
 MAX_LINKS = 128
 MAX_COORDINATES = 128
@@ -202,8 +203,7 @@ class PyBulletSimulation(Simulation):
     def _read_base(self) -> list[float]:
         center, (x, y, z, w) = pybullet.getBasePositionAndOrientation(self._body)
         velocity, spin = pybullet.getBaseVelocity(self._body)
-        real, *imaginary = self._base_from_inertial
-        orientation = compose((w, x, y, z), (real, *negate(imaginary)))
+        orientation = compose((w, x, y, z), inverse(self._base_from_inertial))
         arm = negate(rotate(orientation, self._center_of_mass))
         return [*add(center, arm), *orientation, *add(velocity, cross(spin, arm)), *spin]
 
@@ -253,33 +253,6 @@ def load_urdf(text: str, fixed_base: bool, flags: int) -> int:
 
 def xyzw(quaternion: Vector) -> Vector:
     return (*quaternion[1:], quaternion[0])
-
-
-def add(a: Vector, b: Vector) -> Vector:
-    return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
-
-
-def negate(a: Vector) -> Vector:
-    return (-a[0], -a[1], -a[2])
-
-
-def cross(a: Vector, b: Vector) -> Vector:
-    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
-
-
-def compose(p: Vector, q: Vector) -> Vector:
-    (a, b, c, d), (w, x, y, z) = p, q
-    return (
-        a * w - b * x - c * y - d * z,
-        a * x + b * w + c * z - d * y,
-        a * y - b * z + c * w + d * x,
-        a * z + b * y - c * x + d * w,
-    )
-
-
-def rotate(quaternion: Vector, vector: Vector) -> Vector:
-    real, *imaginary = quaternion
-    return compose(compose(quaternion, (0.0, *vector)), (real, *negate(imaginary)))[1:]
 
 
 if __name__ == "__main__":

@@ -118,7 +118,7 @@ impl Launcher for Registered {
 
     fn fix(&self, _: &Options) -> String {
         format!(
-            "install the program, or correct `command` under [engines.{}] in harness.toml",
+            "install the program, or correct `command` under [adapters.{}] in harness.toml",
             self.name
         )
     }

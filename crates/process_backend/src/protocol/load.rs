@@ -6,7 +6,7 @@ use std::path::{self, Path};
 
 use backend::Model;
 use model::{Body, BodyJoint, BodyTree, Motion};
-use nalgebra::{Matrix3, Rotation3, UnitQuaternion, Vector3};
+use nalgebra::{Matrix3, Rotation3, SymmetricEigen, UnitQuaternion, Vector3};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -104,22 +104,10 @@ fn wxyz(rotation: &UnitQuaternion<f64>) -> [f64; 4] {
     [rotation.w, rotation.i, rotation.j, rotation.k]
 }
 
-/// By Jacobi's rotations, which leave a diagonal tensor exactly as it is and stay accurate to
-/// round-off when two moments are nearly equal.
 fn principal_axes(inertia: &Matrix3<f64>) -> (Vector3<f64>, UnitQuaternion<f64>) {
-    const SWEEPS: usize = 8;
-    let mut tensor = *inertia;
-    let mut axes = Rotation3::identity();
-    for (i, j, k) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)].repeat(SWEEPS) {
-        if tensor[(i, j)].abs() > 0.25 * f64::EPSILON * tensor.diagonal().amax() {
-            let angle = 0.5 * (2.0 * tensor[(i, j)] / (tensor[(i, i)] - tensor[(j, j)])).atan();
-            let turn = Rotation3::new(Vector3::ith(k, angle));
-            tensor = turn.inverse() * tensor * turn;
-            axes *= turn;
-        }
-    }
-    let axes = UnitQuaternion::from_rotation_matrix(&axes);
-    (tensor.diagonal(), UnitQuaternion::new_normalize(axes.into_inner()))
+    let SymmetricEigen { eigenvectors: axes, eigenvalues: moments } = inertia.symmetric_eigen();
+    let right_handed = Rotation3::from_matrix_unchecked(axes * axes.determinant().signum());
+    (moments, UnitQuaternion::new_normalize(*UnitQuaternion::from(right_handed)))
 }
 
 #[cfg(test)]

@@ -120,6 +120,6 @@ fn a_command_that_cannot_run() {
         Engine::new(Arc::new(backend), "mine".parse().unwrap()).err().unwrap()
     };
     let EngineError::Missing { message, fix } = start(&["./absent"]) else { panic!() };
-    assert!(message.contains("absent") && fix.contains("[engines.mine]"), "{message} {fix}");
+    assert!(message.contains("absent") && fix.contains("[adapters.mine]"), "{message} {fix}");
     assert!(matches!(start(&[]), EngineError::BadSpec { .. }));
 }
