@@ -30,13 +30,14 @@ impl Sector {
 
     fn between(medium: &MediumForceComputation, low: f64, high: f64) -> Self {
         // An odd table is zero at 0° itself, whatever it is just beside it.
-        let just_inside = |edge: f64, inwards: f64| if edge == 0.0 { inwards } else { edge };
-        Self {
-            low: Degrees(low),
-            high: Degrees(high),
-            at_low: medium.coefficients(Degrees(just_inside(low, f64::MIN_POSITIVE))),
-            at_high: medium.coefficients(Degrees(just_inside(high, -f64::MIN_POSITIVE))),
-        }
+        let lift = |edge: f64| match &medium.lift_coeffs {
+            Some(table) if table.is_symmetric() && low < 0.0 => -table.even(edge),
+            Some(table) => table.even(edge),
+            None => 0.0,
+        };
+        let [at_low, at_high] = [low, high]
+            .map(|edge| Coefficients { lift: lift(edge), ..medium.coefficients(Degrees(edge)) });
+        Self { low: Degrees(low), high: Degrees(high), at_low, at_high }
     }
 
     /// With the lines carried on past the edges, so that a step that overshoots meets no kink.

@@ -27,7 +27,7 @@ const ARRIVED: f64 = 100.0;
 /// smaller steps. [`Solution::warnings`] tells of it, and of each table read beyond its ends.
 ///
 /// # Errors
-/// If the integrator cannot keep its accuracy.
+/// If the integrator cannot keep its accuracy, as with a mass or an inertia of zero.
 ///
 /// # Panics
 /// Unless the times are finite, at least zero and in order.
@@ -177,6 +177,31 @@ impl<'a> Voyage<'a> {
         }
         Sail::Free
     }
+
+    /// Along the wrap, nothing settles which of a table's two ends gives the drag.
+    fn check_wrap(&mut self, foil: usize, state: &PlanarState, flow: Flow) {
+        let sectors = &self.sectors[foil];
+        let [below, above] = [sectors[sectors.len() - 1].at_high, sectors[0].at_low];
+        if below.drag * below.area == above.drag * above.area {
+            return;
+        }
+        let ray = Ray::new(sectors[0].low, flow.orientation);
+        let near = ARRIVED * self.margin;
+        if ray.speed(flow) <= near || ray.offset(flow).abs() > near {
+            return;
+        }
+        let acceleration = self.load(state).force * self.scenario.parameters.mass.recip();
+        if ray.offset_rate(flow, acceleration, state.yaw_rate).abs() <= near {
+            let name = self.forces.foils[foil].name;
+            self.warnings.once([name, "wrap"], || {
+                format!(
+                    "the {name} stays at an angle of attack of ±180°, where its drag has two values \
+                     and rounding may choose either; give `{name}_drag_coeffs` and `{name}_areas` \
+                     the same value at both ends"
+                )
+            });
+        }
+    }
 }
 
 impl ode::System for Voyage<'_> {
@@ -231,8 +256,9 @@ impl ode::System for Voyage<'_> {
         values.extend(clearances.map(|clearance| clearance + self.margin));
         // Past an event, this is a state that the boat never reaches.
         if values.iter().all(|&value| value >= 0.0) {
-            for (foil, flow) in self.forces.foils.iter().zip(flows) {
-                self.warnings.check_tables(foil, flow);
+            for (foil, flow) in flows.into_iter().enumerate() {
+                self.warnings.check_tables(&self.forces.foils[foil], flow);
+                self.check_wrap(foil, &state, flow);
             }
         }
         Ok(())

@@ -77,6 +77,18 @@ fn a_flow_may_sit_at_the_wrap_on_any_heading() {
 }
 
 #[test]
+fn a_drag_with_two_values_at_the_wrap_warns_only_if_the_flow_stays_there() {
+    let mut scenario = boat_scenario("boat_dead_run");
+    scenario.parameters.rudder_drag_coeffs = table(&[[-180.0, 0.2], [180.0, 0.9]]);
+    change_inputs(&mut scenario, |inputs| inputs.rudder_deg = 0.0);
+    let warnings = boat::solve(&scenario, &[10.0]).unwrap().warnings;
+    assert!(matches!(&warnings[..], [only] if only.contains("rudder stays")), "{warnings:?}");
+
+    scenario.initial.yaw_rate = 3.0;
+    assert_eq!(boat::solve(&scenario, &[10.0]).unwrap().warnings, [""; 0]);
+}
+
+#[test]
 fn a_flow_may_pass_through_zero() {
     // From sternway to headway, so the water at the rudder stops and turns round.
     let mut scenario = boat_scenario("boat_dead_run");
@@ -108,5 +120,38 @@ proptest! {
     #[test]
     fn any_boat_with_jumps_is_the_limit_of_small_steps(scenario in any_boat(true)) {
         assert_is_the_limit_of_small_steps(&scenario, 6.0);
+    }
+}
+
+#[test]
+fn a_steep_rise_in_a_table_comes_close_to_a_jump() {
+    let mut jump = run_with_lift(0.6, 2.0);
+    jump.parameters.inertia = 2e4;
+    let mut steep = jump.clone();
+    steep.parameters.sail_lift_coeffs =
+        table(&[[0.0, 0.0], [1e-5, 0.6], [20.0, 1.0], [180.0, 0.6]]);
+    assert_agree("steep", &track(&steep, &[20.0]), &track(&jump, &[20.0]), 1e-5);
+}
+
+fn one_of(values: &'static [f64]) -> impl Strategy<Value = f64> + Clone {
+    prop::sample::select(values)
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    /// Round numbers put flows exactly on rows, on jumps and at rest, often several at once.
+    #[test]
+    fn round_numbers_never_stall_the_solver(
+        mut scenario in any_boat(true),
+        [wind, current, velocity] in prop::array::uniform3((one_of(&[0.0, 0.0, 2.0, -2.0, 6.0]), one_of(&[0.0, 0.0, 0.0, 2.0]))),
+        [heading_deg, sail_deg, rudder_deg] in prop::array::uniform3(one_of(&[0.0, 180.0, -180.0, 90.0, 45.0])),
+        dist in one_of(&[0.0, 0.5]),
+    ) {
+        let vector = |(x, y)| Vector2::new(x, y);
+        (scenario.parameters.sail_dist, scenario.parameters.rudder_dist) = (dist, 2.0 * dist);
+        scenario.initial = boat::PlanarState { heading: heading_deg.to_radians(), velocity: vector(velocity), ..Default::default() };
+        change_inputs(&mut scenario, |inputs| *inputs = boat::BoatInputs { wind: vector(wind), current: vector(current), sail_deg, rudder_deg });
+        prop_assert!(track(&scenario, &[20.0]).iter().all(|value| value.is_finite()));
     }
 }
