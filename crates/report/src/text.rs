@@ -75,6 +75,7 @@ pub(crate) fn rounded(value: f64, digits: usize) -> String {
     match scientific.parse::<f64>().unwrap_or(value) {
         0.0 => "0".into(),
         value if (0.01..1e5).contains(&value.abs()) => value.to_string(),
+        value if value.abs().to_string().len() <= "0.001".len() => value.to_string(),
         value => format!("{value:e}"),
     }
 }

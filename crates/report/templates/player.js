@@ -53,12 +53,13 @@ function drawScaleBar(context, scale, height, color) {
   context.fillText(`${Number(metres.toPrecision(1))} m`, 4, height - 15);
 }
 
-function describeGap(columns, truth, own) {
+function describeGap(coordinates, truth, own) {
   if (!own) return "the engine gave no finite state here";
   const gaps = truth.map((value, index) => Math.abs(value - own[index]));
   const largest = Math.max(0, ...gaps);
-  if (largest < 1e-3) return "every position within 0.001";
-  return `${columns[gaps.indexOf(largest)]} is ${largest.toFixed(3)} off`;
+  if (largest < 1e-3) return "every position within 0.001 rad or m";
+  const { position, unit } = coordinates[gaps.indexOf(largest)];
+  return `${position} is ${largest.toFixed(3)} ${unit === "quaternion" ? "" : unit} off`;
 }
 
 function createPlayer(bundle, motion, engine, engineName) {
@@ -66,7 +67,8 @@ function createPlayer(bundle, motion, engine, engineName) {
   const [canvas, button, slider, clock, gap, turn] =
     ["canvas", ".play", ".time", ".clock", ".gap", ".turn input"].map((part) => player.querySelector(part));
   const [truth, own] = [motion.truth, engine.frames].map((frames) => positionsOf(frames, bundle.resolution));
-  const scene = (bundle.boat ? boatScene : robotScene)(bundle, motion.columns, truth, own);
+  const columns = motion.coordinates.map((coordinate) => coordinate.position);
+  const scene = (bundle.boat ? boatScene : robotScene)(bundle, columns, truth, own);
   const [times, last] = [motion.times.map((time) => [time]), truth.length - 1];
   const [duration] = times[last];
   let at = 0;
@@ -87,7 +89,7 @@ function createPlayer(bundle, motion, engine, engineName) {
     drawScaleBar(context, scale, height, colors.faint);
     clock.value = `${moment.time.toFixed(duration < 1 ? 3 : 2)} s`;
     slider.setAttribute("aria-valuetext", clock.value);
-    gap.textContent = describeGap(motion.columns, moment.truth, moment.own);
+    gap.textContent = describeGap(motion.coordinates, moment.truth, moment.own);
   }
 
   function pause() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use results::{BoatScene, Figure, ScenarioRecord, Table};
+use results::{BoatScene, Coordinate, Figure, ScenarioRecord, Table};
 use serde::Serialize;
 
 use crate::plot::{Plot, engine_colors};
@@ -32,7 +32,7 @@ struct BundledMotion<'a> {
     name: &'a str,
     plots: &'a [Plot],
     times: Vec<f64>,
-    columns: Vec<&'a str>,
+    coordinates: &'a [Coordinate],
     truth: Frames,
     /// By the [`stem`](crate::folder::stem) of the engine's name.
     engines: BTreeMap<String, BundledEngine>,
@@ -77,7 +77,7 @@ fn motion<'a>(view: &'a MotionView, plots: &'a [Plot]) -> BundledMotion<'a> {
         times: rows.iter().filter_map(|&row| Some(view.truth.rows().nth(row)?[0])).collect(),
         truth: frames(view.truth, &columns, &rows),
         engines: engines.collect(),
-        columns,
+        coordinates: &view.motion.coordinates,
     }
 }
 

@@ -139,6 +139,8 @@ impl ValueFormatter<f64> for Axis {
             text::rounded(10f64.powf(value.round()), 1)
         } else if value.abs() < 1e-9 * self.span() {
             "0".into()
+        } else if (1e-3..1.0).contains(&self.span()) {
+            format!("{value:.6}").trim_end_matches('0').trim_end_matches('.').into()
         } else {
             text::rounded(value, 7)
         };

@@ -95,11 +95,13 @@ fn add_slope_guides(panel: &mut Panel) {
     let slope_of_first_order = (HEIGHT / panel.y.span()) / (WIDTH / panel.x.span());
     let run = (100.0 / (4.0 * slope_of_first_order)).min(110.0);
     let (right, bottom) = (WIDTH - 52.0, 8.0);
+    let mut label_height = f64::MIN;
     for order in GUIDE_ORDERS {
         let top = bottom + run * slope_of_first_order * f64::from(order);
         panel
             .marks
             .insert(0, Mark::Line(Pen::Guide.line(), vec![(right - run, bottom), (right, top)]));
-        panel.marks.push(Mark::Words(format!("order {order}"), (WIDTH - 6.0, top)));
+        label_height = top.max(label_height + 12.0);
+        panel.marks.push(Mark::Words(format!("order {order}"), (WIDTH - 6.0, label_height)));
     }
 }

@@ -17,19 +17,19 @@ pub(super) const GRID: Ink = Ink(0xE6E9ED, 0x242B35);
 pub(super) const SHADE: Ink = Ink(0xF0F2F5, 0x181E27);
 const TRUTH: Ink = Ink(0xC3C9D1, 0x4D5663);
 
-/// Okabe and Ito's palette for colour-blind readers, continued from Paul Tol's muted one. Later
-/// engines have wider gaps, so that the curves under them show through.
+/// Okabe and Ito's palette for colour-blind readers, continued from Paul Tol's muted one. The dashes
+/// differ in period, so that curves that coincide show through each other.
 const ENGINES: [(Ink, &[f64]); 10] = [
     (Ink(0x0072B2, 0x3D9FE0), &[]),
-    (Ink(0xD55E00, 0xF07F2E), &[7.0, 3.0]),
-    (Ink(0x009E73, 0x1FBF92), &[5.0, 7.0]),
+    (Ink(0xD55E00, 0xF07F2E), &[9.0, 3.0]),
+    (Ink(0x009E73, 0x1FBF92), &[5.0, 4.5]),
     (Ink(0xCC79A7, 0xE08FBD), &[8.0, 3.0, 2.0, 3.0]),
-    (Ink(0xE69F00, 0xF0D442), &[3.0, 8.0]),
-    (Ink(0x56B4E9, 0xA5DCF7), &[2.0, 3.0]),
-    (Ink(0x882255, 0xD1567F), &[4.0, 13.0]),
-    (Ink(0x999933, 0xB3B347), &[5.0, 3.0, 5.0, 10.0]),
-    (Ink(0x332288, 0x9C8CF0), &[2.0, 2.0, 2.0, 13.0]),
-    (Ink(0x000000, 0xFAFAFA), &[1.5, 5.5]),
+    (Ink(0xE69F00, 0xF0D442), &[3.5, 3.5]),
+    (Ink(0x56B4E9, 0xA5DCF7), &[12.0, 7.0]),
+    (Ink(0x882255, 0xD1567F), &[6.0, 2.5, 2.0, 2.5, 2.0, 2.5]),
+    (Ink(0x999933, 0xB3B347), &[2.0, 3.0]),
+    (Ink(0x332288, 0x9C8CF0), &[4.0, 2.0, 4.0, 8.0]),
+    (Ink(0x000000, 0xFAFAFA), &[1.5, 4.5]),
 ];
 const CURVE_WIDTH: f64 = 1.75;
 
