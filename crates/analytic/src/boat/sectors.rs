@@ -78,6 +78,11 @@ impl Ray {
         self.direction.dot(flow.apparent_velocity)
     }
 
+    /// Whether a flow that is not still lies along the ray, to within a speed in m/s.
+    pub(super) fn holds(&self, flow: Flow, within: f64) -> bool {
+        self.speed(flow) > within && self.offset(flow).abs() <= within
+    }
+
     /// The time derivative of [`Self::offset`] in a steady fluid, in m/s².
     pub(super) fn offset_rate(
         &self,
@@ -86,6 +91,29 @@ impl Ray {
         yaw_rate: f64,
     ) -> f64 {
         -self.direction.cross(acceleration) - yaw_rate * self.speed(flow)
+    }
+}
+
+/// A foil's sector, with the rays that bound it at the present helm.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Piece {
+    pub sector: Sector,
+    low: Ray,
+    high: Ray,
+}
+
+impl Piece {
+    pub(super) fn around(flow: Flow, sectors: &[Sector]) -> Self {
+        let attack = flow.attack();
+        let sector =
+            sectors[sectors.partition_point(|sector| sector.low <= attack).saturating_sub(1)];
+        let [low, high] = [sector.low, sector.high].map(|edge| Ray::new(edge, flow.orientation));
+        Self { sector, low, high }
+    }
+
+    /// Both are positive inside the sector.
+    pub(super) fn clearances(&self, flow: Flow) -> [f64; 2] {
+        [self.low.offset(flow), -self.high.offset(flow)]
     }
 }
 

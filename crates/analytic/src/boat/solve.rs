@@ -8,7 +8,7 @@ use model::{BoatInputs, BoatScenario, PlanarState};
 use nalgebra::Vector2;
 
 use super::forces::Flow;
-use super::sectors::{Jump, Ray, Sector};
+use super::sectors::{Jump, Piece, Ray, Sector};
 use super::warnings::Warnings;
 use super::{ForceAndTorque, Forces, Radians};
 use crate::{ReferenceError, Solution, ode};
@@ -24,7 +24,8 @@ const ARRIVED: f64 = 100.0;
 ///
 /// Where the lift jumps and both sides push the flow back to the jump, the boat slides along it
 /// under the mean force that holds it there. That is Filippov's solution, the limit of ever
-/// smaller steps. [`Solution::warnings`] tells of it, and of each table read beyond its ends.
+/// smaller steps. [`Solution::warnings`] tells of it, of a start on a jump that rounding may
+/// decide, and of each table read beyond its ends.
 ///
 /// # Errors
 /// If the integrator cannot keep its accuracy, as with a mass or an inertia of zero.
@@ -54,29 +55,6 @@ fn from_row(row: &[f64]) -> PlanarState {
         heading: row[2],
         velocity: Vector2::new(row[3], row[4]),
         yaw_rate: row[5],
-    }
-}
-
-/// A foil's sector, with the rays that bound it at the present helm.
-#[derive(Debug, Clone, Copy)]
-struct Piece {
-    sector: Sector,
-    low: Ray,
-    high: Ray,
-}
-
-impl Piece {
-    fn around(flow: Flow, sectors: &[Sector]) -> Self {
-        let attack = flow.attack();
-        let sector =
-            sectors[sectors.partition_point(|sector| sector.low <= attack).saturating_sub(1)];
-        let [low, high] = [sector.low, sector.high].map(|edge| Ray::new(edge, flow.orientation));
-        Self { sector, low, high }
-    }
-
-    /// Both are positive inside the sector.
-    fn clearances(&self, flow: Flow) -> [f64; 2] {
-        [self.low.offset(flow), -self.high.offset(flow)]
     }
 }
 
@@ -164,43 +142,53 @@ impl<'a> Voyage<'a> {
         })
     }
 
-    fn choose_sail(&self, state: &PlanarState, flows @ [air, _]: [Flow; 2]) -> Sail {
-        for &jump in &self.jumps {
-            let ray = Ray::new(jump.attack, air.orientation);
-            if ray.speed(air) > 0.0 && ray.offset(air).abs() <= ARRIVED * self.margin {
-                if self.beside(jump, ray, state, flows).iter().all(|&(_, push)| push > 0.0) {
-                    return Sail::Sliding(jump, ray);
-                } else if air.attack() == jump.attack {
-                    return Sail::Balanced(ray);
-                }
+    /// The jump that the sail's flow is on, and how hard each side drives the flow to it.
+    fn jump_reached(
+        &self,
+        state: &PlanarState,
+        flows @ [air, _]: [Flow; 2],
+    ) -> Option<(Jump, Ray, [f64; 2])> {
+        let mut rays =
+            self.jumps.iter().map(|&jump| (jump, Ray::new(jump.attack, air.orientation)));
+        let (jump, ray) = rays.find(|(_, ray)| ray.holds(air, ARRIVED * self.margin))?;
+        Some((jump, ray, self.beside(jump, ray, state, flows).map(|(_, push)| push)))
+    }
+
+    fn choose_sail(&self, state: &PlanarState, flows: [Flow; 2]) -> Sail {
+        match self.jump_reached(state, flows) {
+            Some((jump, ray, [up, down])) if up > 0.0 && down > 0.0 => Sail::Sliding(jump, ray),
+            Some((jump, ray, _)) if flows[0].attack() == jump.attack => Sail::Balanced(ray),
+            _ => Sail::Free,
+        }
+    }
+
+    /// Notes what is doubtful in a state that the boat passes through.
+    fn inspect(&mut self, state: &PlanarState, flows: [Flow; 2]) {
+        for (index, (foil, flow)) in self.forces.foils.iter().zip(flows).enumerate() {
+            self.warnings.check_tables(foil, flow);
+            if self.stays_on_two_drags(&self.sectors[index], state, flow) {
+                self.warnings.two_drags(foil);
             }
         }
-        Sail::Free
+        match self.jump_reached(state, flows) {
+            Some((jump, _, [up, down])) if up > 0.0 && down > 0.0 => {
+                self.warnings.sliding(jump.attack)
+            }
+            Some((jump, _, [up, down])) if up < 0.0 && down < 0.0 => {
+                self.warnings.knife_edge(jump.attack)
+            }
+            _ => {}
+        }
     }
 
     /// Along the wrap, nothing settles which of a table's two ends gives the drag.
-    fn check_wrap(&mut self, foil: usize, state: &PlanarState, flow: Flow) {
-        let sectors = &self.sectors[foil];
+    fn stays_on_two_drags(&self, sectors: &[Sector], state: &PlanarState, flow: Flow) -> bool {
         let [below, above] = [sectors[sectors.len() - 1].at_high, sectors[0].at_low];
-        if below.drag * below.area == above.drag * above.area {
-            return;
-        }
-        let ray = Ray::new(sectors[0].low, flow.orientation);
-        let near = ARRIVED * self.margin;
-        if ray.speed(flow) <= near || ray.offset(flow).abs() > near {
-            return;
-        }
-        let acceleration = self.load(state).force * self.scenario.parameters.mass.recip();
-        if ray.offset_rate(flow, acceleration, state.yaw_rate).abs() <= near {
-            let name = self.forces.foils[foil].name;
-            self.warnings.once([name, "wrap"], || {
-                format!(
-                    "the {name} stays at an angle of attack of ±180°, where its drag has two values \
-                     and rounding may choose either; give `{name}_drag_coeffs` and `{name}_areas` \
-                     the same value at both ends"
-                )
-            });
-        }
+        let (ray, near) = (Ray::new(sectors[0].low, flow.orientation), ARRIVED * self.margin);
+        let acceleration = || self.load(state).force * self.scenario.parameters.mass.recip();
+        below.drag * below.area != above.drag * above.area
+            && ray.holds(flow, near)
+            && ray.offset_rate(flow, acceleration(), state.yaw_rate).abs() <= near
     }
 }
 
@@ -227,16 +215,6 @@ impl ode::System for Voyage<'_> {
         let flows = Flow::over_foils(&state, &self.inputs);
         self.pieces = [0, 1].map(|foil| Piece::around(flows[foil], &self.sectors[foil]));
         self.sail = self.choose_sail(&state, flows);
-        if let Sail::Sliding(jump, _) = self.sail {
-            self.warnings.once(["sail", "sliding"], || {
-                format!(
-                    "from {time:.3} s the sail is held at an angle of attack of {}°, where \
-                     `sail_lift_coeffs` jumps, so its force chatters from step to step; \
-                     make the lift zero at that angle",
-                    jump.attack.0.abs()
-                )
-            });
-        }
         Ok(self.scenario.inputs.next_change(time))
     }
 
@@ -256,10 +234,7 @@ impl ode::System for Voyage<'_> {
         values.extend(clearances.map(|clearance| clearance + self.margin));
         // Past an event, this is a state that the boat never reaches.
         if values.iter().all(|&value| value >= 0.0) {
-            for (foil, flow) in flows.into_iter().enumerate() {
-                self.warnings.check_tables(&self.forces.foils[foil], flow);
-                self.check_wrap(foil, &state, flow);
-            }
+            self.inspect(&state, flows);
         }
         Ok(())
     }

@@ -44,7 +44,39 @@ impl Warnings {
         }
     }
 
-    pub(super) fn once(&mut self, subject: [&'static str; 2], message: impl FnOnce() -> String) {
+    pub(super) fn sliding(&mut self, attack: Degrees) {
+        self.lift_jumps(
+            "sliding",
+            attack,
+            "is held there, so its force chatters from step to step",
+        );
+    }
+
+    pub(super) fn knife_edge(&mut self, attack: Degrees) {
+        self.lift_jumps("knife edge", attack, "is balanced there, so rounding may choose its side");
+    }
+
+    fn lift_jumps(&mut self, topic: &'static str, attack: Degrees, effect: &str) {
+        self.once(["sail", topic], || {
+            format!(
+                "`sail_lift_coeffs` jumps at an angle of attack of {}° and the sail {effect}; \
+                 make the lift the same on both sides, which for a symmetric table is zero",
+                attack.0.abs()
+            )
+        });
+    }
+
+    pub(super) fn two_drags(&mut self, &Foil { name, .. }: &Foil) {
+        self.once([name, "wrap"], || {
+            format!(
+                "the {name} stays at an angle of attack of ±180°, where its drag has two values \
+                 and rounding may choose either; give `{name}_drag_coeffs` and `{name}_areas` \
+                 the same value at both ends"
+            )
+        });
+    }
+
+    fn once(&mut self, subject: [&'static str; 2], message: impl FnOnce() -> String) {
         if !self.subjects.contains(&subject) {
             self.subjects.push(subject);
             self.messages.push(message());

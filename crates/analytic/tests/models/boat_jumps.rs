@@ -34,7 +34,7 @@ fn the_sail_slides_along_a_jump_at_zero_or_at_the_wrap() {
             };
             let warnings = boat::solve(&scenario, &[20.0]).unwrap().warnings;
             assert!(
-                matches!(&warnings[..], [only] if only.contains("jumps") && only.contains(angle)),
+                matches!(&warnings[..], [only] if only.contains("is held") && only.contains(angle)),
                 "{warnings:?}"
             );
             assert_is_the_limit_of_small_steps(&scenario, 20.0);
@@ -46,8 +46,10 @@ fn the_sail_slides_along_a_jump_at_zero_or_at_the_wrap() {
 fn a_dead_run_exactly_on_a_jump_goes_straight() {
     let times = grid(120.0, 10);
     let want = track(&boat_scenario("boat_dead_run"), &times);
-    for at_ends in [0.5, -0.5] {
-        assert!(distance(&track(&run_with_lift(at_ends, 0.0), &times), &want) < 1e-10);
+    for (at_ends, warning) in [(0.5, "is held"), (-0.5, "is balanced")] {
+        let scenario = run_with_lift(at_ends, 0.0);
+        assert!(distance(&track(&scenario, &times), &want) < 1e-10);
+        assert!(boat::solve(&scenario, &times).unwrap().warnings[0].contains(warning));
     }
 }
 

@@ -107,6 +107,7 @@ fn semi_implicit_euler_is_as_far_off_as_documented() {
 }
 
 #[test]
+#[expect(clippy::approx_constant, reason = "one start is meant to be just off π")]
 fn hard_starts_match_a_taylor_series_within_the_stated_error() {
     // The angle and the rate at 0 s and at 10 s, by a Taylor series in 50-digit arithmetic.
     let cases = [
