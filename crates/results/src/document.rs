@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Gate, Problem, Run, ScenarioRecord, Verdict};
+use crate::{Gate, Problem, Run, ScenarioRecord, Selection, Verdict};
 
 /// How the harness ends. Where several apply, the greatest by `Ord` wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +42,9 @@ pub struct Results {
     /// What was simulated. A refused file has runs and no entry here.
     #[serde(default)]
     pub scenarios: Vec<ScenarioRecord>,
+    /// What was asked for.
+    #[serde(default)]
+    pub selection: Selection,
     /// The comparison with a baseline, if one was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
@@ -62,6 +65,7 @@ impl Results {
             harness_version,
             runs,
             scenarios,
+            selection: Selection::default(),
             gate: None,
             problems: Vec::new(),
         }

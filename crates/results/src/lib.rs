@@ -4,6 +4,7 @@ mod document;
 mod gate;
 mod run;
 mod scenario;
+mod selection;
 mod table;
 
 pub use document::{ExitCode, Results};
@@ -13,4 +14,5 @@ pub use scenario::{
     BoatScene, Coordinate, Figure, FigureBody, FigureJoint, FigureShape, Motion, Pose,
     ScenarioRecord, Unit,
 };
+pub use selection::{Selected, Selection, Shard};
 pub use table::Table;

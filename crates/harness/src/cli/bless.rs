@@ -1,0 +1,13 @@
+//! `harness bless`.
+
+use results::ExitCode;
+
+use crate::context::Context;
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_args: Args, _context: &Context) -> Result<ExitCode, Failure> {
+    Err(Failure::incomplete("`harness bless` is not built yet"))
+}

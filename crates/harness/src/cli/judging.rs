@@ -1,0 +1,85 @@
+//! What `run` and `check` share: their options, and the way from items to an exit code.
+
+use std::path::PathBuf;
+
+use backend::EngineSpec;
+use report::ReportFolder;
+use results::{ExitCode, Results, Selected, Selection, Shard};
+
+use crate::console;
+use crate::context::Context;
+use crate::failure::Failure;
+use crate::inputs::{self, Item};
+use crate::session::Session;
+
+/// Where a report goes.
+#[derive(clap::Args)]
+pub(super) struct OutArg {
+    /// The output folder [default: reports]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl OutArg {
+    pub(super) fn folder(&self, context: &Context) -> PathBuf {
+        self.out.as_ref().or(context.project.out.as_ref()).cloned().unwrap_or("reports".into())
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct JudgingArgs {
+    /// An engine to judge, as NAME[:OPTION,...]; give it once for each. See `harness engines`
+    #[arg(long = "engine", short, value_name = "SPEC")]
+    engines: Vec<EngineSpec>,
+    #[command(flatten)]
+    out: OutArg,
+    /// Run share K of N, for a CI matrix or a job array; `harness report` merges the shares
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+}
+
+/// What a command has picked to run.
+pub(super) struct Picked<'a> {
+    pub(super) items: Vec<Item>,
+    /// Whether these are all of a project's items.
+    pub(super) whole_project: bool,
+    pub(super) default_engines: &'a [&'a str],
+}
+
+pub(super) fn judge(
+    picked: Picked<'_>,
+    args: &JudgingArgs,
+    context: &Context,
+) -> Result<ExitCode, Failure> {
+    inputs::check_names(&picked.items)?;
+    let contenders = context.contenders(&context.specs(&args.engines, picked.default_engines)?)?;
+    let selected =
+        |item: &Item| Selected { name: item.name.clone(), collection: item.collection.clone() };
+    let selection = Selection {
+        whole_project: picked.whole_project && args.engines.is_empty(),
+        scenarios: picked.items.iter().map(selected).collect(),
+        engines: contenders.iter().map(|contender| contender.spec.clone()).collect(),
+        shard: args.shard,
+    };
+    let out = args.out.folder(context);
+    let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
+    let session = Session::new(&context.project, &contenders, &folder, &out);
+    let results = session.run(&picked.items, selection).map_err(Failure::incomplete)?;
+    publish(folder, &out, &results)
+}
+
+/// Prints the verdicts and finishes the report. The verdicts show even if the disk is full.
+pub(super) fn publish(
+    folder: ReportFolder,
+    out: &std::path::Path,
+    results: &Results,
+) -> Result<ExitCode, Failure> {
+    let finished = folder.finish(results);
+    console::print(report::verdict_table(results))?;
+    if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+        console::print(report::annotations(results))?;
+    }
+    finished.map_err(Failure::incomplete)?;
+    console::note(format!("the report is {}", out.join("index.html").display()));
+    Ok(results.exit_code())
+}

@@ -1,0 +1,41 @@
+//! `harness run`: judges engines on scenarios, or on all of a project.
+
+use std::path::PathBuf;
+
+use results::ExitCode;
+
+use super::check;
+use super::judging::{self, JudgingArgs, Picked};
+use crate::context::Context;
+use crate::failure::Failure;
+use crate::inputs;
+
+pub(super) const DEFAULT_ENGINES: &[&str] = &["rapier"];
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Scenario files, folders of them, or names of built-in scenarios [default: what harness.toml
+    /// lists, or else the built-in suite]
+    #[arg(value_name = "SCENARIO or FOLDER")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    judging: JudgingArgs,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
+    let project = &context.project;
+    let mut items = inputs::scenarios(&args.paths)?;
+    if args.paths.is_empty() {
+        items.extend(inputs::scenarios(&project.scenarios)?);
+        items.extend(check::project_robots(project, &project.check)?);
+        if project.built_in || items.is_empty() {
+            items.splice(0..0, inputs::built_in());
+        }
+    }
+    let whole_project = args.paths.is_empty() && project.file.is_some();
+    judging::judge(
+        Picked { items, whole_project, default_engines: DEFAULT_ENGINES },
+        &args.judging,
+        context,
+    )
+}

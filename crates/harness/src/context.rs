@@ -1,0 +1,90 @@
+//! What every command can draw on: the project and the engines.
+
+use std::sync::Arc;
+use std::thread;
+
+use backend::{Backend, Engine, EngineError, EngineSpec};
+use model::nearest;
+use process_backend::ProcessBackend;
+
+use crate::failure::Failure;
+use crate::project::Project;
+
+pub(crate) struct Context {
+    pub(crate) project: Project,
+    /// Built in, bundled, handed to the library, and registered by the project.
+    pub(crate) backends: Vec<Arc<dyn Backend>>,
+}
+
+/// An engine that was asked for, or why it is not there.
+pub(crate) struct Contender {
+    pub(crate) spec: String,
+    pub(crate) engine: Result<Engine, EngineError>,
+}
+
+impl Context {
+    pub(crate) fn new(project: Project, backends: &[Arc<dyn Backend>]) -> Self {
+        let mut backends = backends.to_vec();
+        backends.retain(|backend| !project.adapters.contains_key(backend.name()));
+        for (name, command) in &project.adapters {
+            let folder = project.folder();
+            backends.push(Arc::new(ProcessBackend::new(name, command.clone(), folder)));
+        }
+        Self { project, backends }
+    }
+
+    pub(crate) fn engine(&self, spec: &EngineSpec) -> Result<Engine, EngineError> {
+        Engine::new(self.backend(&spec.name)?, spec.clone())
+    }
+
+    /// The engines on the command line, or else the project's, or else the command's defaults.
+    pub(crate) fn specs(
+        &self,
+        given: &[EngineSpec],
+        defaults: &[&str],
+    ) -> Result<Vec<EngineSpec>, Failure> {
+        let asked = match (given, self.project.engines.as_slice()) {
+            ([], []) => defaults.iter().map(|spec| spec.parse()).collect::<Result<_, _>>()?,
+            ([], specs) | (specs, _) => specs.to_vec(),
+        };
+        let mut specs = Vec::new();
+        for spec in asked {
+            self.backend(&spec.name)?;
+            if !specs.contains(&spec) {
+                specs.push(spec);
+            }
+        }
+        Ok(specs)
+    }
+
+    /// Starts the engines side by side. A mistyped one stops the command; a missing one does not.
+    pub(crate) fn contenders(&self, specs: &[EngineSpec]) -> Result<Vec<Contender>, Failure> {
+        let engines: Vec<_> = thread::scope(|scope| {
+            let starting: Vec<_> =
+                specs.iter().map(|spec| scope.spawn(|| self.engine(spec))).collect();
+            let panicked = |_| Err(EngineError::Failed("the backend panicked".into()));
+            starting.into_iter().map(|thread| thread.join().unwrap_or_else(panicked)).collect()
+        });
+        let contender = |(spec, engine): (&EngineSpec, _)| match engine {
+            Err(error @ EngineError::BadSpec { .. }) => Err(error.into()),
+            engine => Ok(Contender { spec: spec.to_string(), engine }),
+        };
+        specs.iter().zip(engines).map(contender).collect()
+    }
+
+    fn backend(&self, name: &str) -> Result<Arc<dyn Backend>, EngineError> {
+        let known = self.backends.iter().find(|backend| backend.name() == name);
+        known.cloned().ok_or_else(|| {
+            let names: Vec<&str> = self.backends.iter().map(|backend| backend.name()).collect();
+            let guess = nearest(name, names.iter().copied())
+                .map_or(String::new(), |meant| format!("did you mean `{meant}`? "));
+            EngineError::BadSpec {
+                message: format!("there is no engine `{name}`"),
+                fix: format!(
+                    "{guess}The engines are {}; register another under [adapters] in harness.toml",
+                    names.join(", ")
+                ),
+            }
+        })
+    }
+}

@@ -1,0 +1,179 @@
+//! From the paths that a user gives to the scenarios and robots to run, each with its name.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use model::{Diagnostic, Scenario};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::motions::CheckSettings;
+use crate::{project, suite};
+
+/// Files of other tools that are found beside scenarios.
+const NOT_SCENARIOS: [&str; 5] =
+    [project::FILE_NAME, "Cargo.toml", "pyproject.toml", "ruff.toml", "rustfmt.toml"];
+
+/// A scenario or a robot to run.
+#[derive(Debug, Clone)]
+pub(crate) struct Item {
+    pub(crate) name: String,
+    /// `None` for a built-in scenario.
+    pub(crate) file: Option<PathBuf>,
+    /// How to check it, if it is a robot.
+    pub(crate) check: Option<CheckSettings>,
+    /// The folder or suite that it came with.
+    pub(crate) collection: Option<String>,
+}
+
+impl Item {
+    /// A scenario's file or, where there is no such file, the built-in scenario of that name.
+    pub(crate) fn scenario(path: &Path) -> Self {
+        let built_in = !path.exists() && suite::names().any(|name| Path::new(name) == path);
+        Self { file: (!built_in).then(|| path.into()), ..Self::lone_file(path, None) }
+    }
+
+    pub(crate) fn read_scenario(&self) -> Result<Scenario, Diagnostic> {
+        let Some(file) = &self.file else { return suite::read(&self.name) };
+        if file.extension().is_some_and(|ending| ending == "urdf" || ending == "xacro") {
+            let fix = "use `harness check` for a robot, or name it in a scenario under [robot]";
+            return Err(Diagnostic::new("this is a robot, not a scenario", fix).in_file(file));
+        }
+        Scenario::read(file).map_err(|mut refusal| {
+            let meant = model::nearest(&file.to_string_lossy(), suite::names());
+            if let Some(meant) = meant.filter(|_| !file.exists()) {
+                refusal.fix = format!("did you mean the built-in scenario `{meant}`?");
+            }
+            refusal
+        })
+    }
+
+    fn lone_file(path: &Path, check: Option<&CheckSettings>) -> Self {
+        let name = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into();
+        Self { name, file: Some(path.into()), check: check.cloned(), collection: None }
+    }
+}
+
+pub(crate) fn built_in() -> Vec<Item> {
+    let collection = Some("the built-in suite".to_owned());
+    let item = |name: &str| Item {
+        name: name.into(),
+        file: None,
+        check: None,
+        collection: collection.clone(),
+    };
+    suite::names().map(item).collect()
+}
+
+pub(crate) fn scenarios(paths: &[PathBuf]) -> Result<Vec<Item>, Diagnostic> {
+    expand(paths, None)
+}
+
+pub(crate) fn robots(paths: &[PathBuf], settings: &CheckSettings) -> Result<Vec<Item>, Diagnostic> {
+    expand(paths, Some(settings))
+}
+
+/// The robot files in a folder and below it. A plain `.xacro` there is taken for a file of macros.
+pub(crate) fn robot_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    files_in(folder, |name| {
+        let name = name.to_lowercase();
+        name.ends_with(".urdf") || name.ends_with(".urdf.xacro")
+    })
+}
+
+/// Results and baselines go by name, so no two items may share one.
+pub(crate) fn check_names(items: &[Item]) -> Result<(), Diagnostic> {
+    let place =
+        |item: &Item| item.file.as_ref().map_or("the built-in suite".into(), |file| slashed(file));
+    let mut seen: BTreeMap<&str, &Item> = BTreeMap::new();
+    for item in items {
+        if let Some(other) = seen.insert(&item.name, item) {
+            return Err(Diagnostic::new(
+                format!(
+                    "two inputs are named `{}`: {} and {}",
+                    item.name,
+                    place(other),
+                    place(item)
+                ),
+                "give each once, rename one, or give a folder above both, so that their paths name them",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// A path as it is written on every system, without `./`.
+pub(crate) fn slashed(path: &Path) -> String {
+    let plain: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+    match plain.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/") {
+        text if text.is_empty() => ".".into(),
+        text => text,
+    }
+}
+
+fn expand(paths: &[PathBuf], check: Option<&CheckSettings>) -> Result<Vec<Item>, Diagnostic> {
+    let mut items = Vec::new();
+    for path in paths {
+        match check {
+            _ if path.is_dir() => items.extend(folder(path, check)?),
+            Some(_) => items.push(Item::lone_file(path, check)),
+            None => items.push(Item::scenario(path)),
+        }
+    }
+    Ok(items)
+}
+
+fn folder(folder: &Path, check: Option<&CheckSettings>) -> Result<Vec<Item>, Diagnostic> {
+    let is_scenario =
+        |name: &str| name.to_lowercase().ends_with(".toml") && !NOT_SCENARIOS.contains(&name);
+    let (kind, endings, files) = match check {
+        Some(_) => ("robots", ".urdf or .urdf.xacro", robot_files(folder)?),
+        None => ("scenarios", ".toml", files_in(folder, is_scenario)?),
+    };
+    if files.is_empty() {
+        let fix = format!("give a folder with {endings} files in it or below it");
+        return Err(
+            Diagnostic::new(format!("there are no {kind} in this folder"), fix).in_file(folder)
+        );
+    }
+    let item = |file: PathBuf| Item {
+        name: slashed(&file.strip_prefix(folder).unwrap_or(&file).with_extension("")),
+        file: Some(file),
+        check: check.cloned(),
+        collection: Some(format!("the {kind} in {}", slashed(folder))),
+    };
+    Ok(files.into_iter().map(item).collect())
+}
+
+fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, Diagnostic> {
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry)) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if wanted(&entry.file_name().to_string_lossy()) => {
+                files.push(entry.into_path())
+            }
+            Ok(_) => {}
+            Err(error) if error.loop_ancestor().is_some() => {}
+            Err(error) => {
+                let path = error.path().unwrap_or(folder);
+                if path.is_dir() {
+                    let message = format!("cannot list this folder: {error}");
+                    return Err(Diagnostic::new(message, "make it readable").in_file(path));
+                }
+                // A link to nowhere is refused by name when it is read.
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                files.extend(wanted(&name).then(|| path.to_owned()));
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// Hidden files, and folders that tools fill: our reports, builds and Python environments.
+fn is_skipped(entry: &DirEntry) -> bool {
+    let markers = [".harness-lock", "CACHEDIR.TAG", "COLCON_IGNORE", "pyvenv.cfg", "conda-meta"];
+    entry.file_name().as_encoded_bytes().starts_with(b".")
+        || entry.file_type().is_dir()
+            && markers.iter().any(|marker| entry.path().join(marker).exists())
+}

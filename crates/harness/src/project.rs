@@ -1,0 +1,246 @@
+//! A project's `harness.toml`: what plain `harness` runs, and the defaults of every command.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use backend::{EngineError, EngineSpec};
+use model::{Diagnostic, Disk, Tolerance};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::motions::CheckSettings;
+
+pub(crate) const FILE_NAME: &str = "harness.toml";
+pub(crate) const FORMAT: u32 = 1;
+
+/// A project's `harness.toml`. Paths are relative to it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "harness.toml")]
+struct ProjectFile {
+    /// The version of this format: 1.
+    #[serde(rename = "format")]
+    _format: Option<u32>,
+    /// Scenario files, and folders of them.
+    #[serde(default)]
+    scenarios: Vec<PathBuf>,
+    /// Robot files, and folders of them, to check on a fixed base.
+    #[serde(default)]
+    robots: Vec<PathBuf>,
+    /// Robot files, and folders of them, to check on a free base.
+    #[serde(default)]
+    floating_robots: Vec<PathBuf>,
+    /// Whether to run the built-in suite beside the scenarios and robots.
+    #[serde(default)]
+    built_in: bool,
+    /// The engines to judge, each as `--engine` takes it.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    engines: Vec<Spanned<String>>,
+    /// The baseline to gate on.
+    baseline: Option<PathBuf>,
+    /// The output folder.
+    out: Option<PathBuf>,
+    /// The largest errors allowed, where a scenario does not say.
+    #[schemars(with = "Option<Tolerance>")]
+    tolerance: Option<Spanned<Tolerance>>,
+    /// How robots are checked.
+    #[serde(default)]
+    check: CheckTable,
+    /// Engines of the project's own, by name.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Adapter>")]
+    adapters: BTreeMap<String, Spanned<Adapter>>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CheckTable {
+    /// The engines' step, in s.
+    #[schemars(with = "Option<f64>")]
+    timestep: Option<Spanned<f64>>,
+    /// Chooses the states and the motions.
+    seed: Option<u64>,
+    /// Arguments for xacro files.
+    #[serde(default)]
+    xacro_args: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Adapter {
+    /// The program and its arguments, run from this file's folder.
+    command: Vec<String>,
+}
+
+/// Read first, since a newer format may have keys that this version would call mistakes.
+#[derive(Deserialize)]
+struct Versioned {
+    format: Option<Spanned<u32>>,
+}
+
+/// A project, with its paths as seen from the working folder. Without a file it is empty.
+#[derive(Debug, Default)]
+pub(crate) struct Project {
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) scenarios: Vec<PathBuf>,
+    pub(crate) robots: Vec<PathBuf>,
+    pub(crate) floating_robots: Vec<PathBuf>,
+    pub(crate) built_in: bool,
+    pub(crate) engines: Vec<EngineSpec>,
+    pub(crate) baseline: Option<PathBuf>,
+    pub(crate) out: Option<PathBuf>,
+    pub(crate) tolerance: Tolerance,
+    pub(crate) check: CheckSettings,
+    pub(crate) adapters: BTreeMap<String, Vec<String>>,
+}
+
+impl Project {
+    /// The project in the file given or, without one, in the working folder.
+    pub(crate) fn find(given: Option<&Path>) -> Result<Self, Diagnostic> {
+        match given {
+            Some(file) => Self::read(file),
+            None if Path::new(FILE_NAME).symlink_metadata().is_ok() => {
+                Self::read(Path::new(FILE_NAME))
+            }
+            None => Ok(Self::default()),
+        }
+    }
+
+    pub(crate) fn schema() -> schemars::Schema {
+        schemars::schema_for!(ProjectFile)
+    }
+
+    /// The folder that holds the file.
+    pub(crate) fn folder(&self) -> PathBuf {
+        let folder = self.file.as_deref().and_then(Path::parent);
+        folder.filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).into()
+    }
+
+    fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let text = model::read_text(path, &Disk)?;
+        let source = Source { path, text: &text };
+        source.check_format()?;
+        let file: ProjectFile = model::parse_toml(&text, path)?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let located = |paths: Vec<PathBuf>| paths.iter().map(|path| folder.join(path)).collect();
+        Ok(Self {
+            file: Some(path.into()),
+            scenarios: located(file.scenarios),
+            robots: located(file.robots),
+            floating_robots: located(file.floating_robots),
+            built_in: file.built_in,
+            engines: file
+                .engines
+                .iter()
+                .map(|spec| source.engine(spec))
+                .collect::<Result<_, _>>()?,
+            baseline: file.baseline.map(|path| folder.join(path)),
+            out: file.out.map(|path| folder.join(path)),
+            tolerance: file
+                .tolerance
+                .map_or(Ok(Tolerance::default()), |table| source.tolerance(&table))?,
+            check: source.check_settings(file.check)?,
+            adapters: file
+                .adapters
+                .into_iter()
+                .map(|entry| source.adapter(entry))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+/// The file's text, for placing what is wrong in it.
+struct Source<'a> {
+    path: &'a Path,
+    text: &'a str,
+}
+
+impl Source<'_> {
+    fn refuse<T>(
+        &self,
+        at: &Spanned<T>,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Diagnostic {
+        let before = self.text.get(..at.span().start).unwrap_or_default();
+        let line = u32::try_from(before.matches('\n').count() + 1).ok();
+        Diagnostic::new(message, fix).in_file(self.path).at_line(line)
+    }
+
+    fn check_format(&self) -> Result<(), Diagnostic> {
+        match model::parse_toml::<Versioned>(self.text, self.path)?.format {
+            Some(format) if *format.get_ref() != FORMAT => Err(self.refuse(
+                &format,
+                format!(
+                    "this is format {format}, and this version of the harness reads format {FORMAT}"
+                ),
+                "upgrade the harness",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn engine(&self, spec: &Spanned<String>) -> Result<EngineSpec, Diagnostic> {
+        spec.get_ref().parse().map_err(|error| match error {
+            EngineError::BadSpec { message, fix } => self.refuse(spec, message, fix),
+            other => self.refuse(spec, other.to_string(), "see `harness engines`"),
+        })
+    }
+
+    fn tolerance(&self, table: &Spanned<Tolerance>) -> Result<Tolerance, Diagnostic> {
+        let Tolerance { position, velocity, energy, energy_joules } = *table.get_ref();
+        let keys = ["position", "velocity", "energy", "energy_joules"];
+        for (key, value) in keys.into_iter().zip([position, velocity, energy, energy_joules]) {
+            if let Some(value) = value.filter(|value| !is_positive(*value)) {
+                let message =
+                    format!("`tolerance.{key}` is {value}, and must be a positive number");
+                return Err(self.refuse(
+                    table,
+                    message,
+                    "leave it out to have it derived from the step",
+                ));
+            }
+        }
+        Ok(*table.get_ref())
+    }
+
+    fn check_settings(&self, table: CheckTable) -> Result<CheckSettings, Diagnostic> {
+        let defaults = CheckSettings::default();
+        let timestep = table.timestep.map(|step| {
+            CheckSettings::timestep(*step.get_ref())
+                .map_err(|fix| self.refuse(&step, format!("`check.timestep` is {step}"), fix))
+        });
+        Ok(CheckSettings {
+            timestep: timestep.transpose()?.unwrap_or(defaults.timestep),
+            seed: table.seed.unwrap_or(defaults.seed),
+            xacro_args: table.xacro_args.into_iter().collect(),
+            ..defaults
+        })
+    }
+
+    fn adapter(
+        &self,
+        (name, table): (String, Spanned<Adapter>),
+    ) -> Result<(String, Vec<String>), Diagnostic> {
+        if name.trim().is_empty()
+            || name.trim() != name
+            || name.contains(':')
+            || name == "reference"
+        {
+            let fix =
+                "choose a name that is not `reference`, and has no colon and no space at its ends";
+            return Err(self.refuse(&table, format!("`{name}` cannot name an engine"), fix));
+        }
+        if table.get_ref().command.is_empty() {
+            let fix = r#"list the program and its arguments, as in ["python3", "adapter.py"]"#;
+            return Err(self.refuse(&table, format!("the command of `{name}` is empty"), fix));
+        }
+        Ok((name, table.into_inner().command))
+    }
+}
+
+fn is_positive(value: f64) -> bool {
+    value > 0.0 && value.is_finite()
+}
