@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use model::{Robot, Urdf};
 use nalgebra::{Matrix3, UnitVector3, Vector3};
 
-use crate::newton_euler::imbalance;
+use crate::newton_euler::{imbalance, imbalance_if_implicit};
 use crate::pendulum::{Pendulum, SWING, WEIGHT, off_exact_swing};
 use crate::support::{STEP, Trial, arm, assert_above, assert_below, inertial, load, robot};
 
@@ -176,4 +176,14 @@ fn every_changed_default_is_listed_once() {
         "num_internal_pgs_iterations",
     ];
     assert_eq!(settings, expected);
+}
+
+#[test]
+fn coriolis_forces_are_implicit_but_for_a_small_part() {
+    let urdf = arm();
+    let trial = Trial::skewed(&urdf, false, 2.0);
+    let [explicit, implicit] =
+        [0.0, 1.0].map(|share| imbalance_if_implicit("rapier", &urdf, &trial, share));
+    assert_below(implicit, 0.05 * explicit);
+    assert_above(implicit, 0.005 * explicit);
 }

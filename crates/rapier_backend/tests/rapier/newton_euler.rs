@@ -1,7 +1,9 @@
 //! Newton's and Euler's laws, body by body in the world frame, to hold a step against.
+//!
+//! Generalised vectors list a free base's linear and angular parts, then the joints.
 
 use model::{BodyTree, Motion, State, Urdf};
-use nalgebra::Vector3;
+use nalgebra::{DVector, Vector3};
 
 use crate::support::{Trial, distance};
 
@@ -21,21 +23,59 @@ impl BodyMotion {
 
 /// The largest force or torque by which the engine's first step breaks the laws of motion.
 pub(crate) fn imbalance(spec: &str, urdf: &Urdf, trial: &Trial) -> f64 {
-    let after = trial.end(spec, urdf, 1);
+    imbalance_if_implicit(spec, urdf, trial, 0.0)
+}
+
+/// The same, with the Coriolis forces carried linearly over this share of the step.
+pub(crate) fn imbalance_if_implicit(spec: &str, urdf: &Urdf, trial: &Trial, share: f64) -> f64 {
     let tree = BodyTree::from(&urdf.robot);
+    let after = trial.end(spec, urdf, 1);
+    let before = velocities(&trial.state);
+    let change = velocities(&after) - &before;
+    let needed = |velocity| needed(&tree, trial, &velocity, &(&change / trial.conditions.timestep));
+    // The forces are quadratic in the velocities, so a central difference is their derivative.
+    let growth = (needed(&before + &change) - needed(&before - &change)) / 2.0;
+    let needed = needed(before) + share * growth;
+
+    let wrench = trial.state.base.map(|_| trial.input.base_wrench);
+    let on_base = wrench.iter().flat_map(|wrench| wrench.force.iter().chain(&wrench.torque));
+    let on_joints = tree.joints.iter().zip(&trial.input.efforts).zip(&after.velocities).map(
+        |((joint, effort), speed)| effort - joint.damping * speed - joint.friction * speed.signum(),
+    );
+    distance(needed.iter().copied(), on_base.copied().chain(on_joints))
+}
+
+fn velocities(state: &State) -> DVector<f64> {
+    let base =
+        state.base.iter().flat_map(|base| base.velocity.iter().chain(&base.angular_velocity));
+    base.chain(&state.velocities).copied().collect::<Vec<_>>().into()
+}
+
+/// The generalised force that gives an acceleration, at the trial's pose and under its gravity.
+fn needed(
+    tree: &BodyTree,
+    trial: &Trial,
+    velocity: &DVector<f64>,
+    acceleration: &DVector<f64>,
+) -> DVector<f64> {
+    let first_joint = velocity.len() - tree.joints.len();
     let base = trial.state.base.unwrap_or_default();
     let poses = tree.poses(base.world_from_base(), &trial.state.positions);
-    let origin = |body: usize| poses[body].translation.vector;
     let axis = |joint: usize| poses[joint + 1].rotation * *tree.joints[joint].axis;
+    let origin = |body: usize| poses[body].translation.vector;
+    let reach = |joint: usize| origin(joint + 1) - origin(tree.joints[joint].parent);
 
-    let mut motions = vec![base_motion(trial, &after)];
+    let mut motions = vec![trial.state.base.map_or_else(BodyMotion::default, |_| BodyMotion {
+        spin: velocity.fixed_rows::<3>(3).into(),
+        spin_rate: acceleration.fixed_rows::<3>(3).into(),
+        acceleration: acceleration.fixed_rows::<3>(0).into(),
+    })];
     for (index, joint) in tree.joints.iter().enumerate() {
         let parent = motions[joint.parent];
-        let speed = trial.state.velocities[index];
-        let rate = axis(index) * speed;
-        let change = axis(index) * (after.velocities[index] - speed) / trial.conditions.timestep;
-        let acceleration = parent.acceleration_at(&(origin(index + 1) - origin(joint.parent)));
-        let mut child = BodyMotion { acceleration, ..parent };
+        let [rate, change] =
+            [velocity, acceleration].map(|all| axis(index) * all[first_joint + index]);
+        let mut child =
+            BodyMotion { acceleration: parent.acceleration_at(&reach(index)), ..parent };
         if joint.motion == Motion::Turn {
             child.spin += rate;
             child.spin_rate += change + parent.spin.cross(&rate);
@@ -51,34 +91,20 @@ pub(crate) fn imbalance(spec: &str, urdf: &Urdf, trial: &Trial) -> f64 {
         let mass = body.mass_properties.transformed(&poses[index]);
         let arm = mass.center_of_mass - origin(index);
         let force = mass.mass * (motion.acceleration_at(&arm) - trial.conditions.gravity);
-        let euler =
-            mass.inertia * motion.spin_rate + motion.spin.cross(&(mass.inertia * motion.spin));
-        loads.push((force, euler + arm.cross(&force)));
+        let gyroscopic = motion.spin.cross(&(mass.inertia * motion.spin));
+        loads.push((force, mass.inertia * motion.spin_rate + gyroscopic + arm.cross(&force)));
     }
-    let (mut needed, mut applied) = (Vec::new(), Vec::new());
+    let mut needed = DVector::zeros(velocity.len());
     for (index, joint) in tree.joints.iter().enumerate().rev() {
         let (force, torque) = loads[index + 1];
-        needed.push(axis(index).dot(if joint.motion == Motion::Turn { &torque } else { &force }));
-        let speed = after.velocities[index];
-        applied.push(
-            trial.input.efforts[index] - joint.damping * speed - joint.friction * speed.signum(),
-        );
+        let along = if joint.motion == Motion::Turn { torque } else { force };
+        needed[first_joint + index] = axis(index).dot(&along);
         loads[joint.parent].0 += force;
-        loads[joint.parent].1 += torque + (origin(index + 1) - origin(joint.parent)).cross(&force);
+        loads[joint.parent].1 += torque + reach(index).cross(&force);
     }
-    if trial.state.base.is_some() {
-        let wrench = &trial.input.base_wrench;
-        needed.extend(loads[0].0.iter().chain(&loads[0].1));
-        applied.extend(wrench.force.iter().chain(&wrench.torque));
+    if first_joint > 0 {
+        needed.fixed_rows_mut::<3>(0).copy_from(&loads[0].0);
+        needed.fixed_rows_mut::<3>(3).copy_from(&loads[0].1);
     }
-    distance(needed, applied)
-}
-
-fn base_motion(trial: &Trial, after: &State) -> BodyMotion {
-    let (before, after) = (trial.state.base.unwrap_or_default(), after.base.unwrap_or_default());
-    BodyMotion {
-        spin: before.angular_velocity,
-        spin_rate: (after.angular_velocity - before.angular_velocity) / trial.conditions.timestep,
-        acceleration: (after.velocity - before.velocity) / trial.conditions.timestep,
-    }
+    needed
 }
