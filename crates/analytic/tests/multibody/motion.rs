@@ -84,10 +84,12 @@ fn stiff_damping_follows_its_closed_form() {
     let solution = solve(&scenario, &times).unwrap();
     assert!(solution.method.contains("Radau"));
     let (rate, terminal) = (damping / mass, (5e3 + mass * GRAVITY.z) / damping);
-    for (row, time) in solution.states.rows().zip(times) {
+    for (index, (row, time)) in solution.states.rows().zip(times).enumerate() {
         let position = terminal * time - (3.0 - terminal) * (-rate * time).exp_m1() / rate;
         let velocity = terminal + (3.0 - terminal) * (-rate * time).exp();
         assert!(distance(row, &[position, velocity]) < 1e-12, "at {time}: {row:?}");
+        assert!((row[0] - position).abs() <= solution.position_errors[index]);
+        assert!((row[1] - velocity).abs() <= solution.velocity_errors[index]);
     }
 }
 
