@@ -50,6 +50,13 @@ class Option(NamedTuple):
     repeatable: bool = False
 
 
+def fix_option(options: Options, causes: Iterable[str]) -> Option:
+    """The option `fix=CAUSE`, which applies the remedy for one cause on top of stock."""
+    if "fix" in options.given and not options.stock:
+        raise OptionsError("`fix` goes with `stock`; the matched profile has every remedy")
+    return Option("fix", list(causes), "with stock: applies the remedy for a cause", True)
+
+
 class Description(NamedTuple):
     version: str
     options: Sequence[Option] = ()

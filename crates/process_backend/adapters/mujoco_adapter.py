@@ -15,14 +15,15 @@ from harness_adapter import (
     Model,
     Option,
     Options,
-    OptionsError,
     Simulation,
     State,
     UnsupportedError,
     Vector,
+    fix_option,
     serve,
 )
 from harness_vectors import inverse, rotate
+from stock_root import root_link
 
 INTEGRATORS = {
     name.removeprefix("mjINT_").lower(): int(value)
@@ -55,10 +56,8 @@ ADVICE = {
 
 
 def describe(options: Options) -> Description:
-    if "fix" in options.given and not options.stock:
-        raise OptionsError("`fix` goes with `stock`; the matched profile has every remedy")
     integrator = Option("integrator", list(INTEGRATORS), "how a step is taken")
-    fix = Option("fix", list(REMEDIES), "with stock: applies the remedy for a cause", True)
+    fix = fix_option(options, REMEDIES)
     single = getattr(mujoco, "MJTNUM_BYTES", 8) == 4
     return Description(mujoco.__version__, [integrator, fix], ADVICE, "f32" if single else "f64")
 
@@ -106,7 +105,7 @@ class MujocoSimulation(Simulation):
             self.override("fusestatic", "true", "false", "massless links lose their inertia")
             self.override("inertiafromgeom", "auto", "false", "shapes give mass to bare links")
         if model.floating_base:
-            free_root(robot, model.bodies[0].name)
+            free_root(robot, root_link(robot, model, self))
         built = compile_xml(stock_urdf.to_text(robot), "MuJoCo's importer refuses the file")
         return built, [built.joint(joint.name).id for joint in model.joints]
 
@@ -209,15 +208,10 @@ def child(parent: Element, tag: str) -> Element:
 
 def free_root(robot: Element, root: str) -> None:
     """Hangs the root from the link named `world`, which to the importer is the world."""
-    renamed = "world of the file"
-    for element in robot.iter():
-        key = {"link": "name", "parent": "link", "child": "link"}.get(element.tag, "")
-        if element.get(key) == "world":
-            element.set(key, renamed)
     SubElement(robot, "link", name="world")
     joint = SubElement(robot, "joint", name="free base of the harness", type="floating")
     SubElement(joint, "parent", link="world")
-    SubElement(joint, "child", link=renamed if root == "world" else root)
+    SubElement(joint, "child", link=root)
 
 
 def compile_xml(text: str, refusal: str) -> Any:

@@ -17,13 +17,12 @@ from harness_adapter import (
     Description,
     Input,
     Model,
-    Option,
     Options,
-    OptionsError,
     Simulation,
     State,
     UnsupportedError,
     Vector,
+    fix_option,
     serve,
 )
 from harness_vectors import add, compose, cross, inverse, negate, rotate
@@ -61,10 +60,7 @@ ADVICE = {
 
 
 def describe(options: Options) -> Description:
-    if "fix" in options.given and not options.stock:
-        raise OptionsError("`fix` goes with `stock`; the matched profile has every remedy")
-    fix = Option("fix", list(REMEDIES), "with stock: applies the remedy for a cause", True)
-    return Description(installed_version(), [fix], ADVICE)
+    return Description(installed_version(), [fix_option(options, REMEDIES)], ADVICE)
 
 
 def installed_version() -> str:
