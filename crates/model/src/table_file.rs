@@ -12,35 +12,125 @@ pub(crate) struct TableFile {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Reads two columns of numbers. Empty rows and columns, `#` comments, and any titles and header
-/// above the numbers are passed over.
-pub(crate) fn parse(text: &str) -> Result<TableFile, Diagnostic> {
-    let lines = || {
-        let numbered = text.lines().map(str::trim).zip(1..);
-        numbered.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
-    };
+/// Cells past this many in a row are not looked at.
+const MOST_COLUMNS: usize = 256;
+
+/// The words by which a header names the angle of attack.
+const ANGLE_WORDS: &[&str] = &["angle", "alpha", "α", "aoa", "deg", "degrees"];
+
+/// Reads a column of angles and one of values. Empty rows, `#` comments, columns of text, and any
+/// titles above the header are passed over. Among several columns of values, that one is taken
+/// whose header has one of `value_words`.
+pub(crate) fn parse(text: &str, value_words: &[&str]) -> Result<TableFile, Diagnostic> {
+    let lines = || text.lines().zip(1..).filter(|(line, _)| !line.trim_start().starts_with('#'));
     let mut splitter = Splitter::for_lines(lines().map(|(line, _)| line));
-    let mut table = TableFile::default();
+    let delimiter = splitter.delimiter;
+    let mut rows = lines()
+        .map(|(text, line)| Row { cells: splitter.cells(text), line })
+        .filter(|row| !row.cells.is_empty())
+        .peekable();
+    let mut header = Row::default();
+    while let Some(row) = rows.next_if(|row| !row.is_data_below(&header)) {
+        header = row;
+    }
+    let mut table = TableFile { warnings: Vec::from_iter(header.doubt()), ..TableFile::default() };
+    let Some(first) = rows.peek() else { return Ok(table) };
+    let columns = choose_columns(&header, first, value_words)?;
     let mut marks = DecimalMarks::default();
-    let mut heading: Option<(Vec<String>, u32)> = None;
-    for (line, number) in lines() {
-        let cells = splitter.cells(line);
-        let Some(first) = cells.first() else { continue };
-        if table.rows.is_empty() && parse_number(first).is_none() {
-            heading = Some((cells, number));
-            continue;
+    let width = header.cells.len().max(first.cells.len());
+    for row in rows {
+        if row.cells.len() > width {
+            return Err(row.fault("this row has more cells than those above", COLUMNS_FIX));
         }
-        let row = parse_row(&cells).map_err(|fault| fault.at_line(number))?;
-        cells.iter().for_each(|cell| marks.see(cell, number));
-        table.rows.push(row);
-        table.lines.push(number);
+        table.rows.push([row.number(columns[0])?, row.number(columns[1])?]);
+        table.lines.push(row.line);
+        columns.iter().for_each(|&column| marks.see(&row.cells[column], row.line));
     }
-    if let Some((cells, number)) = heading.filter(|_| !table.rows.is_empty()) {
-        let doubt = check_heading(&cells).map_err(|fault| fault.at_line(number))?;
-        table.warnings.extend(doubt.map(|doubt| doubt.at_line(number)));
-    }
-    marks.check(splitter.delimiter)?;
+    marks.check(delimiter)?;
     Ok(table)
+}
+
+const COLUMNS_FIX: &str = "give two columns, the angle in degrees and the value; with decimal commas, put `;` between them";
+
+/// The column of the angles and that of the values.
+fn choose_columns(
+    header: &Row,
+    first: &Row,
+    value_words: &[&str],
+) -> Result<[usize; 2], Diagnostic> {
+    let filled: Vec<usize> = first.columns(|cell| !cell.is_empty());
+    let numeric = first.columns(|cell| parse_number(cell).is_some());
+    // Numbers beyond the header's end are likely the halves of numbers with decimal commas.
+    let fits = numeric.last().is_none_or(|&last| last < header.cells.len());
+    let named =
+        [ANGLE_WORDS, value_words].map(|words| header.only_column_with(words).filter(|_| fits));
+    let columns = match (named, &numeric[..], &filled[..]) {
+        ([Some(angle), Some(value)], ..) if angle != value => [angle, value],
+        ([Some(angle), _], &[value, second], _) if angle == second => [angle, value],
+        (_, &[angle, value], _) | (_, _, &[angle, value]) => [angle, value],
+        (_, [] | [_], _) => return Err(first.fault("this row has only one number", COLUMNS_FIX)),
+        _ => {
+            let fix =
+                format!("{COLUMNS_FIX}; or name the columns `angle` and `{}`", value_words[0]);
+            return Err(first.fault("this row has more than two numbers", fix));
+        }
+    };
+    if header.cells.get(columns[0]).is_some_and(|it| mentions(it, &["rad", "radian", "radians"])) {
+        return Err(header.fault("the angles are in radians", "give them in degrees"));
+    }
+    Ok(columns)
+}
+
+fn mentions(cell: &str, words: &[&str]) -> bool {
+    cell.to_lowercase().split(|it: char| !it.is_alphabetic()).any(|word| words.contains(&word))
+}
+
+#[derive(Default)]
+struct Row {
+    /// Up to the last that is not empty.
+    cells: Vec<String>,
+    line: u32,
+}
+
+impl Row {
+    fn fault(&self, message: impl Into<String>, fix: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message, fix).at_line(self.line)
+    }
+
+    fn columns(&self, test: impl Fn(&str) -> bool) -> Vec<usize> {
+        (0..self.cells.len()).filter(|&column| test(&self.cells[column])).collect()
+    }
+
+    fn only_column_with(&self, words: &[&str]) -> Option<usize> {
+        <[usize; 1]>::try_from(self.columns(|cell| mentions(cell, words))).ok().map(|[only]| only)
+    }
+
+    fn is_data_below(&self, above: &Self) -> bool {
+        let leading = self.cells.iter().find(|cell| !cell.is_empty());
+        let angle = above.only_column_with(ANGLE_WORDS).and_then(|column| self.cells.get(column));
+        leading.into_iter().chain(angle).any(|cell| parse_number(cell).is_some())
+    }
+
+    /// A header with a number in it may be a first row with a typing error.
+    fn doubt(&self) -> Option<Diagnostic> {
+        self.cells.iter().any(|cell| parse_number(cell).is_some()).then(|| {
+            let message = "this row is taken for a title, since it does not begin with a number";
+            self.fault(message, "correct it, or start it with `#` if it is a title")
+        })
+    }
+
+    fn number(&self, column: usize) -> Result<f64, Diagnostic> {
+        let Some(cell) = self.cells.get(column).filter(|cell| !cell.is_empty()) else {
+            let message = format!("this row has nothing in column {}", column + 1);
+            return Err(self.fault(message, "give an angle and a value, or remove the row"));
+        };
+        parse_number(cell).filter(|value| value.abs() <= MAX_MAGNITUDE).ok_or_else(|| {
+            self.fault(
+                format!("{} is not a finite number", quoted(cell)),
+                "keep only numbers below the header, without units or thousands separators",
+            )
+        })
+    }
 }
 
 struct Splitter {
@@ -52,18 +142,18 @@ impl Splitter {
     /// Takes the delimiter from the last line with a digit, since titles may hold anything.
     fn for_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
         let sample = lines.filter(|line| line.contains(|it: char| it.is_ascii_digit())).last();
-        let unquoted: String = sample.unwrap_or_default().split('"').step_by(2).collect();
+        let unquoted: String = sample.unwrap_or_default().trim().split('"').step_by(2).collect();
         let delimiter = b";\t|,".iter().copied().find(|&it| unquoted.contains(char::from(it)));
         let delimiter = delimiter.unwrap_or(b' ');
         Self { delimiter, reader: csv_core::ReaderBuilder::new().delimiter(delimiter).build() }
     }
 
-    /// The first few cells of a line that are not empty.
+    /// The cells of a line, up to the last that is not empty.
     fn cells(&mut self, line: &str) -> Vec<String> {
         self.reader.reset();
         let (mut rest, mut cells) = (line.as_bytes(), Vec::new());
         let (mut buffer, mut filled) = (vec![0; line.len() + 1], 0);
-        while cells.len() < 8 {
+        while cells.len() < MOST_COLUMNS {
             let (result, read, written) = self.reader.read_field(rest, &mut buffer[filled..]);
             (rest, filled) = (&rest[read..], filled + written);
             match result {
@@ -73,58 +163,16 @@ impl Splitter {
             }
             let cell = String::from_utf8_lossy(&buffer[..std::mem::take(&mut filled)]);
             let cell = cell.trim().trim_matches('"').trim();
-            cells.extend((!cell.is_empty()).then(|| cell.to_owned()));
+            // Spaces that align columns make no empty cells.
+            cells.extend((!cell.is_empty() || self.delimiter != b' ').then(|| cell.to_owned()));
         }
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         cells
     }
 }
 
 fn parse_number(cell: &str) -> Option<f64> {
     cell.trim_end_matches('°').trim_end().replace(',', ".").replace('−', "-").parse().ok()
-}
-
-fn parse_row(cells: &[String]) -> Result<[f64; 2], Diagnostic> {
-    let number = |cell: &String| {
-        parse_number(cell).filter(|value| value.abs() <= MAX_MAGNITUDE).ok_or_else(|| {
-            Diagnostic::new(
-                format!("{} is not a finite number", quoted(cell)),
-                "keep only numbers below the header, without units or thousands separators",
-            )
-        })
-    };
-    match cells {
-        [angle, value] => Ok([number(angle)?, number(value)?]),
-        [only] => Err(Diagnostic::new(
-            format!("this row has only one cell, {}", quoted(only)),
-            "give an angle and a value, with the same separator as in the other rows",
-        )),
-        _ => Err(Diagnostic::new(
-            "this row has more than two cells",
-            "keep two columns, the angle in degrees and the value; \
-             with decimal commas, separate them with `;`",
-        )),
-    }
-}
-
-/// Looks at the row just above the numbers for a sign that they are not what they are taken for.
-fn check_heading(cells: &[String]) -> Result<Option<Diagnostic>, Diagnostic> {
-    let [first, second] = cells else { return Ok(None) };
-    let mentions = |cell: &str, words: &[&str]| {
-        cell.to_lowercase().split(|it: char| !it.is_alphabetic()).any(|word| words.contains(&word))
-    };
-    let is_angle = |cell| mentions(cell, &["angle", "alpha", "α", "aoa", "deg", "degrees"]);
-    if mentions(first, &["rad", "radian", "radians"]) {
-        let message = format!("the column {} is in radians", quoted(first));
-        return Err(Diagnostic::new(message, "give the angles in degrees"));
-    }
-    if is_angle(second) && !is_angle(first) {
-        let message = format!("the angle, {}, is the second column", quoted(second));
-        return Err(Diagnostic::new(message, "put the angle first and the value second"));
-    }
-    Ok(parse_number(second).map(|_| {
-        let message = format!("this row is taken for a title: {} is not a number", quoted(first));
-        Diagnostic::new(message, "correct it, or start it with `#` if it is a title")
-    }))
 }
 
 /// Tells a decimal comma from a thousands separator, by the file as a whole.

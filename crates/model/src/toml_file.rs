@@ -141,21 +141,20 @@ fn in_words(rust_type: &str) -> &str {
 pub(crate) fn key_at(text: &str, offset: usize) -> Option<String> {
     let document = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
     let mut pending = vec![(String::new(), &document)];
-    let mut innermost = None;
+    let mut holders = Vec::new();
     while let Some((path, value)) = pending.pop() {
         let items = value.as_array().into_iter().flatten().map(toml::Spanned::get_ref);
         pending.extend(items.filter(|item| item.is_table()).map(|item| (path.clone(), item)));
         for (key, value) in value.as_table().into_iter().flatten() {
             let name: String = key.get_ref().chars().take(100).collect();
             let path = if path.is_empty() { name } else { format!("{path}.{name}") };
-            if key.span().contains(&offset) || value.span().contains(&offset) {
-                innermost = Some(path.clone());
-            }
+            let spans = [key.span(), value.span()].into_iter().filter(|it| it.contains(&offset));
+            holders.extend(spans.map(|span| (span.len(), path.clone())));
             // Longer paths are cut short in messages anyway.
             if path.len() < 200 {
                 pending.push((path, value.get_ref()));
             }
         }
     }
-    innermost
+    holders.into_iter().min().map(|(_, path)| path)
 }

@@ -13,12 +13,22 @@ use crate::{
 /// Where a foil trails straight aft.
 const CENTRED_DEG: f64 = 180.0;
 
-/// What a lookup table holds, which decides what a negative value means.
+/// What a lookup table holds.
 #[derive(Clone, Copy, PartialEq)]
 enum Quantity {
     Lift,
     Drag,
     Area,
+}
+
+impl Quantity {
+    fn header_words(self) -> &'static [&'static str] {
+        match self {
+            Self::Lift => &["lift", "cl"],
+            Self::Drag => &["drag", "cd"],
+            Self::Area => &["area", "areas"],
+        }
+    }
 }
 
 pub(super) fn read(
@@ -118,7 +128,8 @@ fn lookup_in_file(
     holds: Quantity,
 ) -> Result<LookupTable, Refusal> {
     let (path, text) = reader.follow(field, |path| read_text(path, reader.files))?;
-    let file = table_file::parse(&text).map_err(|fault| fault.in_file(&path))?;
+    let file =
+        table_file::parse(&text, holds.header_words()).map_err(|fault| fault.in_file(&path))?;
     let place = |it: RowFault| {
         Diagnostic::new(format!("the table {}", it.predicate), it.fix)
             .in_file(&path)

@@ -5,7 +5,7 @@ use std::mem;
 use super::grammar::{self, Attribute, Kind, OnFault, Tag};
 use super::notes::Notes;
 use super::{numbers, rules};
-use crate::diagnostic::quoted;
+use crate::diagnostic::{listed, quoted};
 use crate::limits::MAX_MAGNITUDE;
 use crate::xml::Element;
 use crate::{Diagnostic, nearest};
@@ -178,7 +178,11 @@ impl Cleaner<'_> {
 
 /// The fix, if an unknown name is a misspelt or misplaced part of URDF.
 fn slip(tag: &Tag, name: &str, is_element: bool) -> Option<String> {
-    let attribute = nearest(name, tag.attributes.iter().map(|known| known.name));
+    let attributes = || tag.attributes.iter().map(|known| known.name);
+    let overlaps =
+        |known: &&str| name.contains(known) || (name.len() > 2 && known.starts_with(name));
+    let attribute = nearest(name, attributes())
+        .or_else(|| attributes().find(overlaps).filter(|_| tag.children.is_empty()));
     let child = nearest(name, tag.children.iter().map(|known| known.name));
     match (is_element, attribute, child) {
         (false, Some(meant), _) => Some(format!("did you mean `{meant}`?")),
@@ -186,7 +190,14 @@ fn slip(tag: &Tag, name: &str, is_element: bool) -> Option<String> {
         (true, Some(meant), None) => Some(format!("write <{} {meant}=\"...\">", tag.name)),
         (false, None, Some(meant)) => Some(format!("write it as an element, <{meant}>")),
         _ if is_element && name == "pose" => Some("that is SDF: write <origin xyz rpy>".into()),
+        _ if is_element && matches!(name, "include" | "macro" | "property") => {
+            Some(format!("write <xacro:{name}>, in a file whose name ends in `.xacro`"))
+        }
         _ if matches!(name, "name" | "type") || tag.name == "axis" => None,
+        // No extension adds to these, and whatever was meant would change the dynamics.
+        _ if matches!(tag.name, "origin" | "mass" | "inertia") => {
+            Some(format!("<{}> has {}, in SI units", tag.name, listed(attributes())))
+        }
         _ => {
             let home = tag.home_of(name).or_else(|| grammar::ROBOT.home_of(name))?;
             let meant =

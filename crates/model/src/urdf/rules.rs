@@ -15,7 +15,10 @@ const ROUNDING: f64 = 1e-4;
 /// Checks and completes an element whose attributes and children are clean.
 pub(super) fn apply(cleaner: &mut Cleaner<'_>, element: &mut Element) -> Result<(), Diagnostic> {
     match element.name.as_str() {
-        "origin" => return origin(cleaner, element),
+        "origin" => {
+            doubt_degrees(cleaner, element);
+            return quaternion(cleaner, element);
+        }
         "geometry" => return geometry(cleaner, element),
         "joint" => return joint(cleaner, element),
         "inertial" => return require(cleaner, element, &["mass", "inertia"]),
@@ -48,8 +51,18 @@ fn require(cleaner: &Cleaner<'_>, element: &Element, children: &[&str]) -> Resul
     Err(element.fault(message, fix))
 }
 
+fn doubt_degrees(cleaner: &mut Cleaner<'_>, origin: &Element) {
+    let rpy = origin.get("rpy").unwrap_or_default();
+    if numbers::cleaned(rpy).any(|angle| angle.abs() >= 10.0 && angle % 5.0 == 0.0) {
+        cleaner.notes.warn(origin.fault(
+            format!("`rpy` in <origin> of {} is `{rpy}`, which looks like degrees", cleaner.owner),
+            "write radians, as it is read: 90° is 1.5707963267948966",
+        ));
+    }
+}
+
 /// Turns the quaternion of URDF 1.1 into `rpy`, which urdf-rs would round near a pitch of 90°.
-fn origin(cleaner: &mut Cleaner<'_>, origin: &mut Element) -> Result<(), Diagnostic> {
+fn quaternion(cleaner: &mut Cleaner<'_>, origin: &mut Element) -> Result<(), Diagnostic> {
     let Some(text) = origin.remove("quat_xyzw") else { return Ok(()) };
     let subject = format!("`quat_xyzw` in <origin> of {}", cleaner.owner);
     if cleaner.minor_version < 1 {

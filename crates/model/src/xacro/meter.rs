@@ -23,6 +23,10 @@ use crate::packages::Packages;
 use crate::xml::{self, Element};
 use crate::{Diagnostic, Disk, read_text};
 
+/// The elements of xacro that are not calls of a macro.
+const DIRECTIVES: [&str; 7] =
+    ["property", "macro", "if", "unless", "include", "insert_block", "arg"];
+
 /// An element of one of the files.
 struct Site {
     file: Rc<Path>,
@@ -43,6 +47,8 @@ pub(super) struct Meter {
     current: usize,
     line_in_root: u32,
     work: usize,
+    /// How many macro calls are under way.
+    depth: usize,
     /// Why a hook stopped the expansion.
     pub failure: Option<Failure>,
 }
@@ -60,6 +66,7 @@ impl Meter {
             current: 0,
             line_in_root: 1,
             work: 0,
+            depth: 0,
             failure: None,
         }
     }
@@ -112,12 +119,18 @@ impl Meter {
             }
             let defined = Macro::defined_by(&child);
             self.add_hooks(&mut child, file, defined.as_ref().or(within));
-            // A global property is evaluated at once, and leaves nothing in the output.
-            let hook = Element::new("xacro:property")
-                .with("name", "harness_at")
-                .with("value", format!("$(harness_at {site})"))
-                .with("scope", "global");
-            parent.children.extend([hook, child]);
+            let is_call =
+                child.name.strip_prefix("xacro:").is_some_and(|it| !DIRECTIVES.contains(&it));
+            let at = format!("$(harness_at {site})");
+            if is_call {
+                parent.children.extend([
+                    hook(at + "$(harness_call)"),
+                    child,
+                    hook("$(harness_return)".into()),
+                ]);
+            } else {
+                parent.children.extend([hook(at), child]);
+            }
         }
     }
 
@@ -131,7 +144,7 @@ impl Meter {
             return Err(Failure::Unable(self.here(message, fix)));
         }
         // xacro-rs passes over what a macro gives once more in each of its callers.
-        self.work += work * (1 + self.shadow.depth() / 3).min(6);
+        self.work += work * (1 + self.depth / 3).min(6);
         if self.work <= MAX_XACRO_WORK {
             return Ok(String::new());
         }
@@ -140,6 +153,11 @@ impl Meter {
             "look for macros that multiply; if the size is meant, \
              run `xacro` yourself and name the URDF that it writes",
         )))
+    }
+
+    fn nest(&mut self, by: isize) -> Result<String, Failure> {
+        self.depth = self.depth.saturating_add_signed(by);
+        Ok(String::new())
     }
 
     /// The path of a prepared copy of the file that an include names.
@@ -181,6 +199,14 @@ impl Meter {
     }
 }
 
+/// A global property is evaluated at once, and leaves nothing in the output.
+fn hook(calls: String) -> Element {
+    Element::new("xacro:property")
+        .with("name", "harness_at")
+        .with("value", calls)
+        .with("scope", "global")
+}
+
 /// The meter, as xacro-rs calls it.
 pub(super) struct Hooks(pub Rc<RefCell<Meter>>);
 
@@ -190,6 +216,8 @@ impl ExtensionHandler for Hooks {
         let resolved = match command {
             "harness_at" => meter.reach(arguments),
             "harness_include" => meter.include(arguments),
+            "harness_call" => meter.nest(1),
+            "harness_return" => meter.nest(-1),
             "harness_line" => Ok(meter.line_in_root.to_string()),
             "find" | "find-pkg-share" => meter.find(arguments),
             _ => return Ok(None),

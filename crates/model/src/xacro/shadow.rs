@@ -119,12 +119,7 @@ impl Shadow {
         Ok(())
     }
 
-    /// How many different macros are under way, and one.
-    pub(super) fn depth(&self) -> usize {
-        self.scopes.len()
-    }
-
-    /// Nothing tells when a call begins or ends but the macro that the next element stands in.
+    /// Opens or closes scopes, up to that of the macro that the next element stands in.
     fn enter(&mut self, within: Option<&Rc<Macro>>) {
         let is_current =
             |scope: &Scope| scope.of.as_ref().map(Rc::as_ptr) == within.map(Rc::as_ptr);

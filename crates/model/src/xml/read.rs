@@ -80,6 +80,12 @@ impl Builder {
 
     fn start(&mut self, tag: &BytesStart<'_>, depth: usize) -> Result<(), Diagnostic> {
         let name = checked_name(tag.name().0)?;
+        if name.starts_with("xmlns:") || name.starts_with("xml:") {
+            return Err(Diagnostic::new(
+                format!("<{name}> has a reserved prefix"),
+                "remove the prefix",
+            ));
+        }
         if let Some(root) = &self.root {
             return Err(Diagnostic::new(
                 format!("<{name}> stands after the end of the root element <{}>", root.name),
