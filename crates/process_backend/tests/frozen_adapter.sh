@@ -38,7 +38,7 @@ step() {
     nan) row=NaN,${state#*,} ;;
     wide) row=$state,0 ;;
     short) count=$((count - 1)) ;;
-    swaps) rest=${state#*,}; row=${rest%%,*},${state%%,*},${rest#*,} ;;
+    swaps) row=$(echo "$state" | sed -E 's/^([^,]*),([^,]*),/\2,\1,/') ;;
     esac
     printf '{"states":['
     separator=

@@ -1,13 +1,131 @@
-//! `harness engines`.
+//! `harness engines`: lists engines, installs one, or holds one to the protocol's conventions.
 
+use anstyle::{AnsiColor, Style};
+use backend::{Backend, Description, EngineError, EngineSpec, OptionHelp, Options};
+use process_backend::{Convention, InstallError, Outcome};
+use rayon::prelude::*;
 use results::ExitCode;
 
+use crate::console::{self, inert};
 use crate::context::Context;
 use crate::failure::Failure;
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+const BOLD: Style = Style::new().bold();
 
-pub(super) fn run(_args: Args, _context: &Context) -> Result<ExitCode, Failure> {
-    Err(Failure::incomplete("`harness engines` is not built yet"))
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Install engines at their pinned versions, each in a private environment
+    ///
+    /// They go in your cache folder, or under HARNESS_CACHE. It is safe to interrupt and to repeat.
+    Install {
+        /// pybullet, gazebo, mujoco or drake
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<String>,
+    },
+    /// Check an engine's adapter against the protocol and its conventions
+    Verify {
+        /// The engine, as NAME[:OPTION,...]
+        spec: EngineSpec,
+    },
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
+    match args.action {
+        None => list(context),
+        Some(Action::Install { names }) => install(&names, context),
+        Some(Action::Verify { spec }) => verify(&spec, context),
+    }
+}
+
+/// An engine that is absent or broken is an entry like any other, and no failure of the listing.
+fn list(context: &Context) -> Result<ExitCode, Failure> {
+    let entries: Vec<String> =
+        context.backends.par_iter().map(|backend| entry(&**backend)).collect();
+    console::print(entries.join("\n"))?;
+    console::print(
+        "\nChoose one with --engine NAME[:OPTION,...]. The option `stock` selects an engine's own \
+         importer and defaults.\n",
+    )?;
+    Ok(ExitCode::Passed)
+}
+
+fn entry(backend: &dyn Backend) -> String {
+    let details = match backend.describe(&Options::default()) {
+        Ok(Description { version, options, .. }) => {
+            format!("{version}\n{}", options.iter().map(option_lines).collect::<String>())
+        }
+        Err(error @ EngineError::Missing { .. }) => format!("missing\n  {error}\n"),
+        Err(error) => format!("broken\n  {error}\n"),
+    };
+    format!("{BOLD}{}{BOLD:#} {}", inert(backend.name()), inert(details))
+}
+
+fn option_lines(OptionHelp { name, values, help, repeatable }: &OptionHelp) -> String {
+    let values = if values.is_empty() { "...".into() } else { values.join("|") };
+    let repeat = if *repeatable { " (repeatable)" } else { "" };
+    format!("  {name}={values}{repeat}\n      {help}\n")
+}
+
+fn install(names: &[String], context: &Context) -> Result<ExitCode, Failure> {
+    for name in names {
+        let python = process_backend::install(name, &mut |line| console::note(line));
+        let python = python.map_err(|error| match error {
+            InstallError::Unknown { message, fix } => Failure::usage(message, fix),
+            failed => Failure::incomplete(failed),
+        })?;
+        // Packages can install and still not load, as when a system library is absent.
+        let engine = context.engine(&name.parse()?)?;
+        let version = &engine.description().version;
+        console::print(inert(format!("{name} {version} is ready, in {}\n", python.display())))?;
+    }
+    Ok(ExitCode::Passed)
+}
+
+fn verify(spec: &EngineSpec, context: &Context) -> Result<ExitCode, Failure> {
+    let engine = context.engine(spec)?;
+    let conventions = process_backend::verify(&engine);
+    let (total, mut kept, mut code) = (conventions.len(), 0, ExitCode::Passed);
+    for convention in conventions {
+        console::print(verdict_lines(&convention))?;
+        match convention.outcome {
+            Outcome::Kept => kept += 1,
+            Outcome::Broken(_) => code = code.max(ExitCode::Failed),
+            Outcome::Unchecked(error) => {
+                code = ExitCode::Incomplete;
+                if !matches!(error, EngineError::Unsupported(_)) {
+                    break;
+                }
+            }
+        }
+    }
+    let version = &engine.description().version;
+    console::print(inert(format!("\n{spec} {version} keeps {kept} of {total} conventions\n")))?;
+    if code == ExitCode::Failed {
+        console::note(if spec.options.stock {
+            "under `stock`, the engine's own importer and defaults can be what breaks a convention"
+        } else {
+            "mend the first that is broken, as later checks lean on earlier ones"
+        });
+    }
+    Ok(code)
+}
+
+fn verdict_lines(Convention { name, rule, outcome, .. }: &Convention) -> String {
+    let (word, color, details) = match outcome {
+        Outcome::Kept => ("kept", AnsiColor::Green, String::new()),
+        Outcome::Broken(how) => ("broken", AnsiColor::Red, how.clone()),
+        Outcome::Unchecked(EngineError::Unsupported(why)) => {
+            ("unsupported", AnsiColor::Yellow, why.clone())
+        }
+        Outcome::Unchecked(error) => ("error", AnsiColor::Red, error.to_string()),
+    };
+    let style = BOLD.fg_color(Some(color.into()));
+    let details: String = inert(details).lines().map(|line| format!("{:13}{line}\n", "")).collect();
+    format!("{style}{word:>11}{style:#}  {name}: {rule}\n{details}")
 }
