@@ -9,6 +9,7 @@ mod context;
 mod experiment;
 mod failure;
 mod fingerprint;
+mod generated;
 mod inputs;
 mod judge;
 mod motions;

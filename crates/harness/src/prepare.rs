@@ -64,8 +64,11 @@ impl Refusal {
     }
 }
 
-/// `tolerance` holds wherever a scenario sets none of its own.
-pub(crate) fn prepare(item: &Item, tolerance: Tolerance) -> Result<Prepared, Box<Refusal>> {
+/// `tolerance` gives the tolerance to judge by, from a scenario's own.
+pub(crate) fn prepare(
+    item: &Item,
+    tolerance: impl Fn(Tolerance) -> Tolerance,
+) -> Result<Prepared, Box<Refusal>> {
     let (mut motions, seed) = match (&item.check, &item.file) {
         (Some(settings), Some(file)) => {
             let urdf = read_robot(file, settings)?;
@@ -75,7 +78,7 @@ pub(crate) fn prepare(item: &Item, tolerance: Tolerance) -> Result<Prepared, Box
         _ => (vec![(String::new(), item.read_scenario()?)], CheckSettings::default().seed),
     };
     for (_, scenario) in &mut motions {
-        scenario.tolerance = with_defaults(scenario.tolerance, tolerance);
+        scenario.tolerance = tolerance(scenario.tolerance);
     }
     let lead = motions[0].1.clone();
     let trial = Trial::new(motions, seed).map_err(|error| Refusal::of_reference(&error, &lead))?;

@@ -1,5 +1,7 @@
 //! What the results keep of a scenario: enough to draw it, and to notice that it has changed.
 
+use std::collections::BTreeMap;
+
 use model::{Body, Geometry, Motion as Freedom, Robot, ShapeRole, Subject};
 use nalgebra::{Isometry3, Rotation3, UnitQuaternion, Vector3};
 use results::{
@@ -22,9 +24,16 @@ pub(crate) fn describe(trial: &Trial) -> ScenarioRecord {
         warnings: trial.motions.iter().flat_map(caveats).collect(),
         figure: boat.is_none().then(|| figure(lead)),
         boat,
+        lines: lines(&lead.urdf.robot),
         motions: trial.motions.iter().map(motion).collect(),
         ..ScenarioRecord::default()
     }
+}
+
+fn lines(robot: &Robot) -> BTreeMap<String, u32> {
+    let links = robot.links.iter().map(|link| (format!("link `{}`", link.name), link.line));
+    let joints = robot.joints.iter().map(|joint| (format!("joint `{}`", joint.name), joint.line));
+    links.chain(joints).filter_map(|(part, line)| Some((part, line?))).collect()
 }
 
 fn motion(standard: &Standard) -> Motion {

@@ -12,13 +12,13 @@ use rayon::prelude::*;
 use report::{ReportFolder, Tables};
 use results::{Problem, Results, Run, RunError, ScenarioRecord, Selection};
 
-use crate::console;
 use crate::context::Contender;
 use crate::inputs::{Item, slashed};
 use crate::judge::{self, Judged, Standard, Trial};
 use crate::motions::CheckSettings;
-use crate::prepare::{Prepared, prepare};
+use crate::prepare::{Prepared, prepare, with_defaults};
 use crate::project::{self, Project};
+use crate::{console, generated};
 
 pub(crate) struct Session<'a> {
     project: &'a Project,
@@ -74,7 +74,9 @@ impl<'a> Session<'a> {
 
     fn run_item(&self, item: &Item, contenders: &[&Contender]) -> Result<Outcome, Diagnostic> {
         self.progress.set_message(console::inert(&item.name));
-        let Prepared { trial, mut record } = match prepare(item, self.project.tolerance) {
+        let Prepared { trial, mut record } = match prepare(item, |own| {
+            with_defaults(own, self.project.tolerance)
+        }) {
             Ok(prepared) => prepared,
             Err(refusal) => {
                 refusal.warnings.iter().for_each(|warning| self.warn(&warning.into(), item));
@@ -95,7 +97,7 @@ impl<'a> Session<'a> {
             })
             .unzip();
         if item.check.is_some() {
-            self.save_scenarios(&trial, &mut record)?;
+            generated::save(&trial, &mut record, self.folder, self.out)?;
         }
         let reference = trial.motions.iter().map(Standard::table).collect();
         drop(trial);
@@ -115,17 +117,6 @@ impl<'a> Session<'a> {
         self.progress.inc(1);
         let command = self.command(item, &contender.spec);
         Run { scenario: item.name.clone(), engine: contender.spec.clone(), command, ..run }
-    }
-
-    fn save_scenarios(&self, trial: &Trial, record: &mut ScenarioRecord) -> Result<(), Diagnostic> {
-        for (standard, motion) in trial.motions.iter().zip(&mut record.motions) {
-            let experiment = standard.experiment();
-            let file = self.folder.path_for(&format!("{}.{}", record.name, motion.name), "toml");
-            let urdf = path_from(self.out, Path::new(&file), &experiment.urdf.path);
-            self.folder.write(&file, experiment.scenario.to_toml(&urdf))?;
-            motion.scenario_file = Some(file);
-        }
-        Ok(())
     }
 
     /// The shell command that repeats one run.
@@ -182,14 +173,4 @@ fn judge_safely(trial: &Trial, contender: &Contender) -> Judged {
         let (verdict, error) = judge::without_result(&error);
         Judged { run: Run { verdict, error, ..Run::default() }, tables: Vec::new() }
     })
-}
-
-/// How a file in the output folder reaches a robot. A relative path survives a move of both.
-fn path_from(out: &Path, file: &Path, robot: &Path) -> std::path::PathBuf {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
-    let robot_folder =
-        robot.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let robot = real(robot_folder).join(robot.file_name().unwrap_or_default());
-    let from = real(out).join(file.parent().unwrap_or(Path::new("")));
-    pathdiff::diff_paths(&robot, from).unwrap_or(robot)
 }

@@ -1,9 +1,13 @@
 //! `results.json` as a whole.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use model::Diagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Gate, Problem, Run, ScenarioRecord, Selection, Verdict};
+use crate::{Effect, Gate, Problem, Run, ScenarioRecord, Selection, Verdict, json};
 
 /// How the harness ends. Where several apply, the greatest by `Ord` wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,16 +75,46 @@ impl Results {
         }
     }
 
+    /// Reads a `results.json`.
+    ///
+    /// # Errors
+    /// If it is missing, malformed or of a newer format.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let fix = "give the results.json in the output folder of `harness run` or `harness check`";
+        json::read(path, Self::FORMAT, "a results file", fix)
+    }
+
     /// How the harness ends with these results.
     pub fn exit_code(&self) -> ExitCode {
-        let codes = self.runs.iter().map(|run| match run.verdict {
-            Verdict::Pass => ExitCode::Passed,
-            Verdict::Fail => ExitCode::Failed,
+        if self.runs.is_empty() && self.selection.scenarios.is_empty() {
+            return ExitCode::BadInput;
+        }
+        let changes = || self.gate.iter().flat_map(|gate| &gate.changes);
+        let known: BTreeSet<(&String, &String)> = changes()
+            .filter(|change| change.effect == Effect::Known)
+            .map(|change| (&change.scenario, &change.engine))
+            .collect();
+        let runs = self.runs.iter().map(|run| match run.verdict {
             Verdict::Error if run.error.as_ref().is_some_and(|error| error.bad_input) => {
                 ExitCode::BadInput
             }
-            Verdict::Error | Verdict::Unsupported => ExitCode::Incomplete,
+            Verdict::Error => ExitCode::Incomplete,
+            Verdict::Pass => ExitCode::Passed,
+            _ if known.contains(&(&run.scenario, &run.engine)) => ExitCode::Passed,
+            Verdict::Fail => ExitCode::Failed,
+            Verdict::Unsupported => ExitCode::Incomplete,
         });
-        codes.max().unwrap_or(ExitCode::BadInput)
+        let worse =
+            changes().filter(|change| change.effect == Effect::Worse).map(|_| ExitCode::Failed);
+        let problems = self.problems.iter().map(|_| ExitCode::Incomplete);
+        runs.chain(worse).chain(problems).max().unwrap_or(ExitCode::Passed)
+    }
+
+    /// Each run that has a result, with its scenario.
+    pub(crate) fn judged_runs(&self) -> impl Iterator<Item = (&Run, &ScenarioRecord)> {
+        let scenarios: BTreeMap<&String, &ScenarioRecord> =
+            self.scenarios.iter().map(|scenario| (&scenario.name, scenario)).collect();
+        let judged = self.runs.iter().filter(|run| run.verdict != Verdict::Error);
+        judged.filter_map(move |run| Some((run, *scenarios.get(&run.scenario)?)))
     }
 }

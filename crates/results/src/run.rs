@@ -1,6 +1,7 @@
 //! One engine on one scenario.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use backend::{Cause, Override, Precision};
 use model::Diagnostic;
@@ -20,6 +21,17 @@ pub enum Verdict {
     Error,
     /// The engine cannot do what the scenario needs.
     Unsupported,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Error => "error",
+            Self::Unsupported => "unsupported",
+        })
+    }
 }
 
 /// One engine on one scenario or, for `check`, on one robot. Every number in it is finite.

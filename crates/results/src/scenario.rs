@@ -25,6 +25,9 @@ pub struct ScenarioRecord {
     /// ``link `upper` centre of mass``.
     #[serde(default)]
     pub inputs: BTreeMap<String, Vec<f64>>,
+    /// The line of the robot's file that declares each part, under a name such as ``link `upper` ``.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lines: BTreeMap<String, u32>,
     /// What is doubtful in the files, and what the comparison leaves out.
     #[serde(default)]
     pub warnings: Vec<Problem>,

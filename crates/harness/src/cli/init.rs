@@ -1,12 +1,191 @@
-//! `harness init`.
+//! `harness init`: a `harness.toml` and a CI workflow for the robots in a folder.
 
+use std::fmt::Write as _;
+use std::io::{ErrorKind, Write as _};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use backend::EngineSpec;
+use model::Diagnostic;
 use results::ExitCode;
 
+use super::lint;
+use super::run::DEFAULT_ENGINES;
+use crate::context::Context;
 use crate::failure::Failure;
+use crate::inputs::{self, slashed};
+use crate::motions::CheckSettings;
+use crate::{console, prepare, project};
+
+const WORKFLOW_FILE: &str = ".github/workflows/physics.yml";
+const WORKFLOW: &str = include_str!("workflow.yml");
+
+/// What the workflow installs from, unless `--from` says.
+const SOURCE_VARIABLE: &str = "${{ vars.HARNESS_GIT_URL }}";
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// The project's folder, where robots are looked for
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// An engine for the project, as NAME[:OPTION,...]; give it once for each [default: rapier]
+    #[arg(long = "engine", short, value_name = "SPEC")]
+    engines: Vec<EngineSpec>,
+    /// The git URL that the workflow installs the harness from [default: the repository variable
+    /// HARNESS_GIT_URL]
+    #[arg(long, value_name = "URL")]
+    from: Option<String>,
+}
 
-pub(super) fn run(_args: Args) -> Result<ExitCode, Failure> {
-    Err(Failure::incomplete("`harness init` is not built yet"))
+/// The robots of a folder, by their paths from it.
+#[derive(Default)]
+struct Survey {
+    fixed: Vec<PathBuf>,
+    floating: Vec<PathBuf>,
+    unusable: Vec<PathBuf>,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
+    let engines = context.specs(&args.engines, DEFAULT_ENGINES)?;
+    let survey = Survey::of(&args.folder)?;
+    let project = create(&args.folder.join(project::FILE_NAME), &project_file(&survey, &engines))?;
+    let workflow =
+        create(&args.folder.join(WORKFLOW_FILE), &workflow(&engines, args.from.as_deref()))?;
+    if workflow && args.from.is_none() {
+        console::note(
+            "set the repository variable HARNESS_GIT_URL to where CI can clone the harness",
+        );
+    }
+    if !project && !workflow {
+        return Err(Failure::usage(
+            "both files exist, so nothing was written",
+            "edit them, or remove them first",
+        ));
+    }
+    console::note(
+        "next: run `harness`, read the report, accept it with `harness bless`, and commit",
+    );
+    Ok(ExitCode::Passed)
+}
+
+impl Survey {
+    fn of(folder: &Path) -> Result<Self, Diagnostic> {
+        let mut survey = Self::default();
+        for file in inputs::robots(&[folder.into()], &CheckSettings::default())?
+            .into_iter()
+            .filter_map(|item| item.file)
+        {
+            let list = match floats(&file) {
+                Ok(true) => &mut survey.floating,
+                Ok(false) => &mut survey.fixed,
+                Err(reason) => {
+                    console::warning(format!("left out: {reason}"));
+                    &mut survey.unusable
+                }
+            };
+            list.push(file.strip_prefix(folder).unwrap_or(&file).into());
+        }
+        if survey.fixed.is_empty() && survey.floating.is_empty() {
+            let fix = "mend one of the files above, and run `harness init` again";
+            return Err(Diagnostic::new("no robot here can be checked", fix).in_file(folder));
+        }
+        survey.name_by_path_if_needed();
+        Ok(survey)
+    }
+
+    /// Files of one name in two folders can only be told apart from a folder above both.
+    fn name_by_path_if_needed(&mut self) {
+        let mut stems: Vec<_> =
+            self.fixed.iter().chain(&self.floating).map(|file| file.file_stem()).collect();
+        stems.sort();
+        if stems.windows(2).any(|pair| pair[0] == pair[1]) {
+            console::note(
+                "robots share a file name, so the whole folder is listed and their paths name them",
+            );
+            self.fixed = vec![".".into()];
+        }
+    }
+}
+
+/// Whether a robot needs a free base in order to move at all, or why it cannot be checked.
+fn floats(file: &Path) -> Result<bool, Diagnostic> {
+    let urdf = prepare::read_robot(file, &CheckSettings::default())?;
+    let floating_base = urdf.robot.moving_joints().next().is_none();
+    let settings = CheckSettings { floating_base, ..CheckSettings::default() };
+    lint::damping_rate(&urdf, &settings).map(|_| floating_base)
+}
+
+fn project_file(survey: &Survey, engines: &[EngineSpec]) -> String {
+    let lines = |files: &[PathBuf], prefix: &str| {
+        files.iter().fold(String::new(), |mut text, file| {
+            let _ = writeln!(text, "    {prefix}{},", quoted(&slashed(file)));
+            text
+        })
+    };
+    let engines: Vec<String> = engines.iter().map(|spec| quoted(&spec.to_string())).collect();
+    format!(
+        "# What plain `harness` runs. Paths are relative to this file.\n\
+         format = {format}\n\n\
+         # `harness engines` lists them. NAME:stock is an engine's own importer and defaults.\n\
+         engines = [{engines}]\n\n\
+         # Checked on a fixed base. `harness lint` says what is wrong with any that is left out.\n\
+         robots = [\n{fixed}{unusable}]\n\n\
+         # Checked on a free base: move legged and flying robots here.\n\
+         floating_robots = [\n{floating}]\n\n\
+         # Scenario files, and folders of them.\n\
+         scenarios = []\n\n\
+         # Written by `harness bless`. Commit it.\n\
+         baseline = \"harness-baseline.json\"\n",
+        format = project::FORMAT,
+        engines = engines.join(", "),
+        fixed = lines(&survey.fixed, ""),
+        unusable = lines(&survey.unusable, "# "),
+        floating = lines(&survey.floating, ""),
+    )
+}
+
+/// JSON's strings are also TOML's and YAML's, and never span lines.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}
+
+fn workflow(engines: &[EngineSpec], source: Option<&str>) -> String {
+    let bundled = process_backend::bundled();
+    let wanted = bundled
+        .iter()
+        .map(|backend| backend.name())
+        .filter(|name| engines.iter().any(|spec| spec.name == *name));
+    let installs: String =
+        wanted.map(|name| format!("      - run: harness engines install {name}\n")).collect();
+    WORKFLOW
+        .replace("      # engines\n", &installs)
+        .replace("SOURCE_URL", &quoted(source.unwrap_or(SOURCE_VARIABLE)))
+}
+
+/// Writes a whole file unless one is there, and says whether it did.
+fn create(path: &Path, text: &str) -> Result<bool, Failure> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |draft| fs::File::create_new(draft))?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist_noclobber(path).map(drop).map_err(|refusal| refusal.error)
+    };
+    match write() {
+        Ok(()) => {
+            console::print(format!("wrote {}\n", console::inert(slashed(path)))).map(|()| true)
+        }
+        Err(error)
+            if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
+        {
+            console::warning(format!("{} exists, and is left as it is", slashed(path)));
+            Ok(false)
+        }
+        Err(error) => {
+            Err(Diagnostic::new(format!("cannot write it: {error}"), "make the folder writable")
+                .in_file(path)
+                .into())
+        }
+    }
 }

@@ -1,11 +1,12 @@
 //! What `run` and `check` share: their options, and the way from items to an exit code.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use backend::EngineSpec;
 use report::ReportFolder;
 use results::{ExitCode, Results, Selected, Selection, Shard};
 
+use super::gate::GateArgs;
 use crate::console;
 use crate::context::Context;
 use crate::failure::Failure;
@@ -22,8 +23,12 @@ pub(super) struct OutArg {
 
 impl OutArg {
     pub(super) fn folder(&self, context: &Context) -> PathBuf {
-        self.out.as_ref().or(context.project.out.as_ref()).cloned().unwrap_or("reports".into())
+        self.out.clone().unwrap_or_else(|| default_out(context))
     }
+}
+
+pub(super) fn default_out(context: &Context) -> PathBuf {
+    context.project.out.clone().unwrap_or("reports".into())
 }
 
 #[derive(clap::Args)]
@@ -33,6 +38,8 @@ pub(super) struct JudgingArgs {
     engines: Vec<EngineSpec>,
     #[command(flatten)]
     out: OutArg,
+    #[command(flatten)]
+    gate: GateArgs,
     /// Run share K of N, for a CI matrix or a job array; `harness report` merges the shares
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -52,6 +59,7 @@ pub(super) fn judge(
     context: &Context,
 ) -> Result<ExitCode, Failure> {
     inputs::check_names(&picked.items)?;
+    let gate = args.gate.read(context.project.baseline.as_deref())?;
     let contenders = context.contenders(&context.specs(&args.engines, picked.default_engines)?)?;
     let selected =
         |item: &Item| Selected { name: item.name.clone(), collection: item.collection.clone() };
@@ -64,14 +72,15 @@ pub(super) fn judge(
     let out = args.out.folder(context);
     let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
     let session = Session::new(&context.project, &contenders, &folder, &out);
-    let results = session.run(&picked.items, selection).map_err(Failure::incomplete)?;
+    let mut results = session.run(&picked.items, selection).map_err(Failure::incomplete)?;
+    results.gate = gate.map(|gate| gate.compare(&results, &out));
     publish(folder, &out, &results)
 }
 
 /// Prints the verdicts and finishes the report. The verdicts show even if the disk is full.
 pub(super) fn publish(
     folder: ReportFolder,
-    out: &std::path::Path,
+    out: &Path,
     results: &Results,
 ) -> Result<ExitCode, Failure> {
     let finished = folder.finish(results);

@@ -55,17 +55,30 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
 
 fn lint(urdf: &Arc<Urdf>, settings: &CheckSettings) -> Findings {
     let mut findings = Findings { warnings: model::lint(urdf), error: None };
-    let mut dynamics = Dynamics::new(&BodyTree::from(&urdf.robot), settings.floating_base);
-    match dynamics.fastest_damping_rate(&motions::released_pose(urdf, settings)) {
+    match damping_rate(urdf, settings) {
         Ok(rate) if rate * settings.timestep >= STABILITY_LIMIT => {
             findings.warnings.push(too_coarse(urdf, settings, rate));
         }
-        Err(ReferenceError::SingularMassMatrix { joint }) => {
-            findings.error = Some(prepare::singular(urdf, joint.as_deref()));
-        }
-        _ => {}
+        Ok(_) => {}
+        Err(singular) => findings.error = Some(singular),
     }
     findings
+}
+
+/// λmax(M⁻¹B) at a pose that `check` starts from, in 1/s, or why the mass matrix is singular there.
+pub(super) fn damping_rate(urdf: &Arc<Urdf>, settings: &CheckSettings) -> Result<f64, Diagnostic> {
+    let mut dynamics = Dynamics::new(&BodyTree::from(&urdf.robot), settings.floating_base);
+    dynamics.fastest_damping_rate(&motions::released_pose(urdf, settings)).map_err(|error| {
+        match error {
+            ReferenceError::SingularMassMatrix { joint } => {
+                prepare::singular(urdf, joint.as_deref())
+            }
+            other => {
+                Diagnostic::new(other.to_string(), "check the sizes of the masses and the damping")
+                    .in_file(&urdf.path)
+            }
+        }
+    })
 }
 
 /// Names the joint whose damping is the stiffest by itself.

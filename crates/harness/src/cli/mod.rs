@@ -6,6 +6,7 @@ mod check;
 mod converge;
 mod engines;
 mod explain;
+mod gate;
 mod init;
 mod judging;
 mod lint;
@@ -148,7 +149,7 @@ fn dispatch(cli: Cli, backends: &[Arc<dyn Backend>]) -> Result<ExitCode, Failure
         Command::Engines(args) => engines::run(args, &context()?),
         Command::Campaign(args) => campaign::run(args, &context()?),
         Command::Explain(args) => explain::run(args),
-        Command::Init(args) => init::run(args),
+        Command::Init(args) => init::run(args, &Context::new(Project::default(), backends)),
         Command::Schema(args) => schema::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

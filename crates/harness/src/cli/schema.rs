@@ -1,12 +1,35 @@
-//! `harness schema`.
+//! `harness schema`: the JSON Schema of a file format, for editors and other programs.
 
-use results::ExitCode;
+use results::{Baseline, ExitCode, Results};
 
+use crate::console;
 use crate::failure::Failure;
+use crate::project::Project;
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// The format
+    format: Format,
+}
 
-pub(super) fn run(_args: Args) -> Result<ExitCode, Failure> {
-    Err(Failure::incomplete("`harness schema` is not built yet"))
+#[derive(Clone, clap::ValueEnum)]
+enum Format {
+    /// A scenario file
+    Scenario,
+    /// harness.toml
+    Project,
+    /// results.json
+    Results,
+    /// A baseline
+    Baseline,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode, Failure> {
+    let schema = match args.format {
+        Format::Scenario => model::scenario_schema(),
+        Format::Project => Project::schema(),
+        Format::Results => schemars::schema_for!(Results),
+        Format::Baseline => schemars::schema_for!(Baseline),
+    };
+    console::print(format!("{:#}\n", schema.as_value())).map(|()| ExitCode::Passed)
 }

@@ -9,6 +9,7 @@ mod distance;
 mod findings;
 mod limits;
 mod repeat;
+pub(crate) mod sweep;
 mod trajectory;
 mod truth;
 mod yardstick;

@@ -1,0 +1,84 @@
+//! The options that hold results to a baseline.
+
+use std::path::{Path, PathBuf};
+
+use results::{Baseline, Gate, GateOptions, Results};
+
+use crate::console;
+use crate::failure::Failure;
+use crate::inputs::slashed;
+
+#[derive(clap::Args)]
+pub(super) struct GateArgs {
+    /// Fail only on what is worse than this baseline, which `harness bless` writes
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Leave out the baseline that harness.toml names
+    #[arg(long, conflicts_with_all = ["baseline", "strict"])]
+    no_baseline: bool,
+    /// With a baseline, fail on any change of motion, for the better too
+    #[arg(long)]
+    strict: bool,
+}
+
+/// A baseline that has been read.
+pub(super) struct Gatekeeper {
+    baseline: Baseline,
+    file: String,
+    strict: bool,
+}
+
+impl GateArgs {
+    /// Whether the user has said anything about a baseline.
+    pub(super) fn are_given(&self) -> bool {
+        self.baseline.is_some() || self.no_baseline || self.strict
+    }
+
+    /// A project names its baseline before it has one, and is judged without until then.
+    pub(super) fn read(&self, of_project: Option<&Path>) -> Result<Option<Gatekeeper>, Failure> {
+        let file = match (self.baseline.as_deref(), of_project) {
+            _ if self.no_baseline => return Ok(None),
+            (Some(file), _) => file,
+            (None, Some(file)) if file.exists() || self.strict => file,
+            (None, Some(file)) => {
+                console::warning(format!(
+                    "{} does not exist yet, so every failure counts and no change is noticed\n  \
+                     fix: read this run's report, then accept it with `harness bless`",
+                    slashed(file)
+                ));
+                return Ok(None);
+            }
+            (None, None) if self.strict => {
+                return Err(Failure::usage("--strict needs a baseline", "add --baseline FILE"));
+            }
+            (None, None) => return Ok(None),
+        };
+        Ok(Some(Gatekeeper {
+            baseline: Baseline::read(file)?,
+            file: slashed(file),
+            strict: self.strict,
+        }))
+    }
+}
+
+impl Gatekeeper {
+    /// `out` is where the results will be saved.
+    pub(super) fn compare(&self, results: &Results, out: &Path) -> Gate {
+        let options = GateOptions {
+            baseline: self.file.clone(),
+            strict: self.strict,
+            bless_command: bless_command(out, &self.file),
+        };
+        self.baseline.compare(results, &options)
+    }
+}
+
+pub(super) fn bless_command(out: &Path, baseline: &str) -> String {
+    shell_words::join([
+        "harness",
+        "bless",
+        &slashed(&out.join("results.json")),
+        "--baseline",
+        baseline,
+    ])
+}
