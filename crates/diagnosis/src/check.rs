@@ -77,7 +77,7 @@ fn excess(intended: &Sample, response: &Response, scales: &Scales, tolerance: &T
 
 /// For each freedom, how far its reported velocity or the rate of its position is from the
 /// velocity that it was given.
-pub(crate) fn slips(response: &Response) -> impl Iterator<Item = f64> {
+fn slips(response: &Response) -> impl Iterator<Item = f64> {
     velocities(&response.sample.state).enumerate().map(|(freedom, given)| {
         largest([response.position_rates[freedom] - given, response.velocities[freedom] - given])
     })

@@ -1,11 +1,11 @@
 //! Chooses the states and efforts at which an engine is probed.
 
-use model::{BaseState, Input, Joint, JointKind, State};
+use model::{Input, Joint, JointKind, Layout, Robot, State};
 use nalgebra::{DMatrix, DVector, UnitQuaternion, Vector3};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::kinematics::{base_freedoms, velocities};
+use crate::kinematics::{base_freedoms, set_velocity, velocities};
 use crate::plant::Mechanism;
 
 /// A state, what drives it and how it accelerates: as intended, or as an engine showed.
@@ -39,11 +39,12 @@ const SLIDE: Sizes = Sizes { reach: 0.3, top_speed: 1.0, top_acceleration: 8.0 }
 
 /// An effort exceeds breakaway by at least this share of the friction, so that engines which
 /// model friction as a soft constraint are sliding fully too.
-const BREAKAWAY_MARGIN: f64 = 0.3;
+pub(crate) const BREAKAWAY_MARGIN: f64 = 0.3;
 
 /// Draws samples from a seed.
 pub(crate) struct Designer {
     random: ChaCha8Rng,
+    speed_caps: Vec<f64>,
 }
 
 impl Designer {
@@ -51,7 +52,12 @@ impl Designer {
     pub(crate) fn new(seed: u64, stream: u64) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(stream);
-        Self { random }
+        Self { random, speed_caps: Vec::new() }
+    }
+
+    /// Keeps each freedom well under a speed.
+    pub(crate) fn under(self, speed_caps: &[f64]) -> Self {
+        Self { speed_caps: speed_caps.to_vec(), ..self }
     }
 
     /// `pairs` samples at rest and as many in motion, each with the input under which the
@@ -79,7 +85,7 @@ impl Designer {
         let mut sliding = Vec::with_capacity(state.velocities.len());
         for (slot, joint) in mechanism.plant.robot.moving_joints().enumerate() {
             let freedom = first_joint + slot;
-            let past_breakaway = BREAKAWAY_MARGIN * joint.friction * mobility[freedom];
+            let past_breakaway = BREAKAWAY_MARGIN * joint.friction.max(0.0) * mobility[freedom];
             let mut acceleration = self.signed(sizes(joint).top_acceleration);
             acceleration += past_breakaway.copysign(acceleration);
             let direction = if moving { state.velocities[slot] } else { acceleration }.signum();
@@ -100,21 +106,15 @@ impl Designer {
     fn state(&mut self, mechanism: &Mechanism, moving: bool) -> State {
         let mut state = State::zero(mechanism.layout());
         if let Some(base) = &mut state.base {
-            *base = BaseState {
-                position: self.vector(SLIDE.reach),
-                orientation: UnitQuaternion::from_scaled_axis(self.vector(TURN.reach)),
-                ..*base
-            };
-            if moving {
-                base.velocity = self.vector(SLIDE.top_speed);
-                base.angular_velocity = self.vector(TURN.top_speed);
-            }
+            base.position = self.vector(SLIDE.reach);
+            base.orientation = UnitQuaternion::from_scaled_axis(self.vector(TURN.reach));
         }
-        for (slot, joint) in mechanism.plant.robot.moving_joints().enumerate() {
-            state.positions[slot] = self.position(joint);
-            if moving {
-                state.velocities[slot] = self.signed(sizes(joint).top_speed);
-            }
+        let robot = &mechanism.plant.robot;
+        state.positions = robot.moving_joints().map(|joint| self.position(joint)).collect();
+        for (freedom, top) in top_speeds(robot, state.layout()).enumerate().filter(|_| moving) {
+            // Half, since a cap may be on the length of a vector.
+            let allowed = self.speed_caps.get(freedom).map_or(top, |cap| top.min(cap / 2.0));
+            set_velocity(&mut state, freedom, self.signed(allowed));
         }
         state
     }
@@ -141,6 +141,13 @@ impl Designer {
 
 fn sizes(joint: &Joint) -> &'static Sizes {
     if joint.kind == JointKind::Prismatic { &SLIDE } else { &TURN }
+}
+
+/// The highest speed that a sample gives each freedom.
+pub(crate) fn top_speeds(robot: &Robot, layout: Layout) -> impl Iterator<Item = f64> {
+    let base = [[SLIDE.top_speed; 3], [TURN.top_speed; 3]].into_iter().flatten();
+    base.filter(move |_| layout.floating_base)
+        .chain(robot.moving_joints().map(|joint| sizes(joint).top_speed))
 }
 
 /// The mass matrix, rotors included.

@@ -54,6 +54,16 @@ pub(crate) fn velocities(state: &State) -> impl Iterator<Item = f64> {
     base.chain(&state.velocities).copied()
 }
 
+/// Sets one of the generalised velocities.
+pub(crate) fn set_velocity(state: &mut State, freedom: usize, velocity: f64) {
+    let slot = freedom.saturating_sub(base_freedoms(state));
+    match &mut state.base {
+        Some(base) if freedom < 3 => base.velocity[freedom] = velocity,
+        Some(base) if freedom < 6 => base.angular_velocity[freedom - 3] = velocity,
+        _ => state.velocities[slot] = velocity,
+    }
+}
+
 /// The motion of every body of a tree.
 pub(crate) fn body_motions(
     tree: &BodyTree,

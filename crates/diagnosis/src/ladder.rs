@@ -36,6 +36,11 @@ impl Ladder {
         self.step(0)
     }
 
+    /// In s.
+    pub(crate) fn shortest(self) -> f64 {
+        self.step(RUNGS - 1)
+    }
+
     fn step(self, rung: usize) -> f64 {
         f64::from(self.finest_nanoseconds) * f64::from(8 >> rung) / 1e9
     }
@@ -73,12 +78,13 @@ pub(crate) struct Response {
     /// With the accelerations and the directions of sliding that the engine showed.
     pub sample: Sample,
     /// How much the accelerations change if the longest step is left out.
-    #[expect(dead_code)]
     pub doubt: DVector<f64>,
     /// The rate at which the positions changed.
     pub position_rates: DVector<f64>,
     /// The velocities that the engine reported.
     pub velocities: DVector<f64>,
+    /// How long a step lasts, in s, if the engine went just as far in each of the four.
+    pub fixed_step: Option<f64>,
 }
 
 /// Steps the engine from every sample, in one batch.
@@ -138,14 +144,14 @@ pub(crate) fn paths(
 }
 
 /// One step of an engine, in generalised vectors.
-pub(crate) struct Step {
-    pub displacement: DVector<f64>,
-    pub velocity_before: DVector<f64>,
-    pub velocity_after: DVector<f64>,
+struct Step {
+    displacement: DVector<f64>,
+    velocity_before: DVector<f64>,
+    velocity_after: DVector<f64>,
 }
 
 impl Step {
-    pub(crate) fn between(before: &State, after: &State) -> Self {
+    fn between(before: &State, after: &State) -> Self {
         let mut displacement = Vec::new();
         if let Some((before, after)) = before.base.zip(after.base) {
             displacement.extend((after.position - before.position).iter());
@@ -171,7 +177,12 @@ fn extrapolate(sample: &Sample, steps: &[Step], ladder: Ladder) -> Response {
     let first_joint = accelerations.len() - sample.sliding.len();
     let sliding =
         (first_joint..accelerations.len()).map(|freedom| direction(steps, freedom)).collect();
+    let Step { displacement, velocity_after, .. } = &steps[0];
+    let ignores_step =
+        displacement.norm() > 0.0 && steps.iter().all(|step| step.displacement == *displacement);
     Response {
+        fixed_step: ignores_step
+            .then(|| displacement.dot(velocity_after) / velocity_after.norm_squared()),
         doubt: &accelerations - limit(CRUDER_WEIGHTS, &acceleration),
         position_rates: limit(WEIGHTS, &|step, seconds| &step.displacement / seconds),
         velocities: limit(WEIGHTS, &|step, _| step.velocity_before.clone()),

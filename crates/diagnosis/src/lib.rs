@@ -2,18 +2,25 @@
 //!
 //! Both work from motion alone, so they serve any engine that can step.
 
+mod causes;
 mod check;
 mod design;
+mod diagnose;
+mod experiments;
+mod fit;
 mod kinematics;
 mod ladder;
 mod plant;
+mod survey;
 mod tolerance;
+mod wording;
 
-use backend::{Cause, Description, EngineError, Model, Simulation};
+use backend::{Description, Model};
 use model::{Clock, Conditions, Input, Schedule, State};
-use results::Finding;
 
+pub use causes::{Explanation, advice, explain};
 pub use check::check_model;
+pub use diagnose::diagnose;
 
 /// A robot in an engine, as a run set it up.
 #[derive(Debug, Clone, Copy)]
@@ -37,25 +44,4 @@ pub struct FailedMotion<'a> {
     pub inputs: &'a Schedule<Input>,
     /// Its step and duration.
     pub clock: Clock,
-}
-
-/// What to do about a cause: the backend's own advice, or else what holds for any engine.
-pub fn advice(description: &Description, cause: Cause) -> String {
-    let general = || "compare the engine's settings with the file".to_owned();
-    description.advice.get(&cause).cloned().unwrap_or_else(general)
-}
-
-/// Names the ways in which the engine's model differs from the declared one.
-///
-/// # Errors
-/// If the engine fails.
-pub fn diagnose(
-    subject: &Subject,
-    simulation: &mut dyn Simulation,
-    _failed: &[FailedMotion],
-) -> Result<Vec<Finding>, EngineError> {
-    let differs = !check_model(subject, simulation)?.passed;
-    let message = "single steps do not follow the declared model";
-    let fix = advice(subject.description, Cause::Unexplained);
-    Ok(differs.then(|| Finding::new(Cause::Unexplained, message, fix)).into_iter().collect())
 }

@@ -1,7 +1,7 @@
 //! A robot as an engine might be simulating it: the file's parameters, and those no file declares.
 
 use analytic::multibody::Dynamics;
-use model::{BodyTree, Joint, Layout, Link, MassProperties, Robot, Wrench};
+use model::{BodyTree, Joint, JointKind, Layout, Link, MassProperties, Robot, Wrench};
 use nalgebra::{Isometry3, Vector3};
 
 use crate::Subject;
@@ -80,6 +80,27 @@ impl Plant {
     /// A link's mass in the link's own frame.
     pub(crate) fn link_mass(&self, link: usize) -> MassProperties {
         self.robot.links[link].inertial.as_ref().map(MassProperties::from).unwrap_or_default()
+    }
+
+    /// Whether a link has the same mass and damping in another plant.
+    pub(crate) fn has_link_of(&self, other: &Self, link: usize) -> bool {
+        self.robot.links[link].inertial == other.robot.links[link].inertial
+            && self.drags[link] == other.drags[link]
+    }
+
+    /// Whether a joint has the same losses and efforts in another plant.
+    pub(crate) fn has_drive_of(&self, other: &Self, joint: usize) -> bool {
+        let losses =
+            |plant: &Self| (plant.robot.joints[joint].damping, plant.robot.joints[joint].friction);
+        losses(self) == losses(other) && self.drives[joint] == other.drives[joint]
+    }
+
+    /// Whether a link has a part in the motion: it has an inertial, and is not welded to the world.
+    pub(crate) fn is_felt(&self, link: usize) -> bool {
+        let carrier = |link: usize| link.checked_sub(1).map(|joint| &self.robot.joints[joint]);
+        let mut carriers = std::iter::successors(carrier(link), |joint| carrier(joint.parent));
+        self.robot.links[link].inertial.is_some()
+            && (self.floating_base || carriers.any(|joint| joint.kind != JointKind::Fixed))
     }
 
     /// The effort that a joint loses to its own damping, friction and rotor, less what it is given.
@@ -181,4 +202,87 @@ fn drag_load(mass: &MassProperties, drag: &Drag, body: &BodyMotion) -> Wrench {
     let force = mass.mass * velocity * (drag[0] + drag[1] * velocity.norm());
     let torque = body.inertia_times(mass, &body.spin) * (drag[2] + drag[3] * body.spin.norm());
     Wrench { force, torque: torque + arm.cross(&force) }
+}
+
+/// The wrench that a link's motion needs, about its body's origin.
+fn link_load(
+    mass: &MassProperties,
+    drag: &Drag,
+    body: &BodyMotion,
+    gravity: &Vector3<f64>,
+) -> Wrench {
+    let arm = body.arm_to(mass);
+    let force = mass.mass * (body.acceleration_at(&arm) - gravity);
+    let torque = body.inertia_times(mass, &body.spin_rate)
+        + body.spin.cross(&body.inertia_times(mass, &body.spin));
+    let drag =
+        if *drag == Drag::default() { Wrench::default() } else { drag_load(mass, drag, body) };
+    Wrench { force: force + drag.force, torque: torque + arm.cross(&force) + drag.torque }
+}
+
+/// The links and joints in which another plant differs from a mechanism of the same geometry.
+pub(crate) struct Difference<'a> {
+    own: &'a Mechanism,
+    other: &'a Plant,
+    /// Each with its mass in its body's frame: the mechanism's, then the other's.
+    links: Vec<(usize, [MassProperties; 2])>,
+    /// Indices among the joints that move.
+    slots: Vec<usize>,
+}
+
+impl Mechanism {
+    /// `None` if the other plant's bodies move differently, or fall differently.
+    pub(crate) fn difference<'a>(&'a self, other: &'a Plant) -> Option<Difference<'a>> {
+        let own = &self.plant;
+        let mut joints = own.robot.joints.iter().zip(&other.robot.joints);
+        let alike =
+            joints.all(|(a, b)| a.parent_from_joint == b.parent_from_joint && a.axis == b.axis);
+        if !alike || own.gravity != other.gravity {
+            return None;
+        }
+        let in_body = |plant: &Plant, link: usize| {
+            plant.link_mass(link).transformed(&self.placements[link].1)
+        };
+        let links = (0..own.drags.len())
+            .filter(|&link| !own.has_link_of(other, link))
+            .map(|link| (link, [in_body(own, link), in_body(other, link)]));
+        let slots =
+            (0..self.moving.len()).filter(|&slot| !own.has_drive_of(other, self.moving[slot]));
+        Some(Difference { own: self, other, links: links.collect(), slots: slots.collect() })
+    }
+}
+
+impl Difference<'_> {
+    /// Adds the other plant's imbalance, less the mechanism's.
+    pub(crate) fn add_imbalance(
+        &self,
+        sample: &Sample,
+        motions: &[BodyMotion],
+        forces: &mut [f64],
+    ) {
+        let (own, other) = (&self.own.plant, self.other);
+        let mut add = |body: usize, old: Wrench, new: Wrench| {
+            let load = Wrench { force: new.force - old.force, torque: new.torque - old.torque };
+            add_load(&self.own.tree, motions, body, &load, forces);
+        };
+        for (link, [old, new]) in &self.links {
+            let body = self.own.placements[*link].0;
+            let load = |mass, plant: &Plant| {
+                link_load(mass, &plant.drags[*link], &motions[body], &own.gravity)
+            };
+            add(body, load(old, own), load(new, other));
+        }
+        if own.base != other.base {
+            add(
+                0,
+                own.base_imbalance(&motions[0], sample),
+                other.base_imbalance(&motions[0], sample),
+            );
+        }
+        for &slot in &self.slots {
+            let imbalance =
+                |plant: &Plant| plant.joint_imbalance(self.own.moving[slot], slot, sample);
+            forces[base_freedoms(&sample.state) + slot] += imbalance(other) - imbalance(own);
+        }
+    }
 }

@@ -56,8 +56,8 @@ impl Scales {
             let mass = &body.mass_properties;
             let arm = motion.arm_to(mass);
             let center = motion.origin() + arm;
-            let force =
-                mass.mass * (motion.acceleration_at(&arm).norm() + mechanism.plant.gravity.norm());
+            let force = mass.mass.abs()
+                * (motion.acceleration_at(&arm).norm() + mechanism.plant.gravity.norm());
             let torque =
                 mass.inertia.norm() * (motion.spin_rate.norm() + motion.spin.norm_squared());
             let mut add = |freedom: usize, kind: Motion, carrier: usize| match kind {

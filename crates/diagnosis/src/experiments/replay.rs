@@ -1,0 +1,74 @@
+//! Runs a motion again, to see how fast it gets and whether it freezes.
+
+use backend::{EngineError, Simulation};
+use model::{Conditions, Input, State, States};
+use nalgebra::Vector3;
+
+use crate::FailedMotion;
+use crate::kinematics::velocities;
+
+/// The most steps of a motion that are run again.
+const MOST_STEPS: usize = 20_000;
+/// Steps are taken in batches of up to this many, to stop soon after a motion freezes.
+const BATCH: usize = 250;
+/// A robot is frozen once its state has not changed by a bit for this many steps.
+const STILL_STEPS: usize = 20;
+
+/// The step in which a robot stopped dead.
+pub(crate) struct Freeze {
+    pub time: f64,
+    pub conditions: Conditions,
+    pub before: State,
+    pub frozen: State,
+    pub input: Input,
+}
+
+/// What a motion did, up to where it first froze.
+pub(crate) struct Replay {
+    /// For each freedom.
+    pub peak_speeds: Vec<f64>,
+    pub freeze: Option<Freeze>,
+}
+
+pub(crate) fn replay(
+    simulation: &mut dyn Simulation,
+    gravity: Vector3<f64>,
+    motion: &FailedMotion,
+) -> Result<Replay, EngineError> {
+    let FailedMotion { initial, inputs, clock } = *motion;
+    let conditions = Conditions { gravity, timestep: clock.timestep() };
+    simulation.reset(&conditions, initial)?;
+    let mut peak_speeds: Vec<f64> = velocities(initial).map(f64::abs).collect();
+    let (mut before, mut last, mut changed_at) = (initial.clone(), initial.clone(), 0);
+    let (mut states, mut step) = (States::new(initial.layout()), 0);
+    let steps = clock.steps().min(MOST_STEPS);
+    while step < steps {
+        let change =
+            inputs.next_change(clock.time(step)).map_or(steps, |time| clock.first_step_from(time));
+        let (input, count) =
+            (inputs.at(clock.time(step)), change.min(steps).saturating_sub(step).clamp(1, BATCH));
+        states.clear();
+        simulation.step(input, count, &mut states)?;
+        for index in 0..states.len() {
+            let state = states.state(index);
+            if !state.values().all(f64::is_finite) {
+                return Ok(Replay { peak_speeds, freeze: None });
+            }
+            if state != last {
+                peak_speeds
+                    .iter_mut()
+                    .zip(velocities(&state))
+                    .for_each(|(peak, speed)| *peak = peak.max(speed.abs()));
+                (before, changed_at) = (std::mem::replace(&mut last, state), step + index + 1);
+            }
+        }
+        step += count;
+        if changed_at > 0 && step >= changed_at + STILL_STEPS {
+            let input = inputs.at(clock.time(changed_at - 1)).clone();
+            let freeze =
+                Freeze { time: clock.time(changed_at), conditions, before, frozen: last, input };
+            return Ok(Replay { peak_speeds, freeze: Some(freeze) });
+        }
+    }
+    Ok(Replay { peak_speeds, freeze: None })
+}

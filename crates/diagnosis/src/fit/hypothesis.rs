@@ -1,0 +1,198 @@
+//! Fits the values of a set of changes, and ranks what to add to it.
+
+use backend::Cause;
+use model::Robot;
+use nalgebra::DVector;
+
+use super::evidence::Neighbourhood;
+use super::least_squares::Basis;
+use super::{Change, Evidence, Kind, Scope};
+use crate::plant::{Mechanism, Plant};
+use crate::tolerance::largest;
+
+/// How much better a fit must be for each further change or value, in units of log-likelihood.
+const PARSIMONY: f64 = 10.0;
+
+/// A set of changes, and how well it accounts for the evidence.
+#[derive(Debug, Clone)]
+pub(crate) struct Fit {
+    pub changes: Vec<Change>,
+    /// The root mean square of the residual, in which 1 is the tolerance.
+    pub misfit: f64,
+    /// Whether every row is within tolerance.
+    pub fits: bool,
+    /// Misfit and complexity together. Lower is better.
+    pub score: f64,
+}
+
+impl Fit {
+    /// One for each change, and one for each value that was fitted.
+    pub(crate) fn complexity(&self) -> usize {
+        self.changes.iter().map(|change| 1 + change.free.len()).sum()
+    }
+
+    /// The changes but one.
+    pub(crate) fn without(&self, index: usize) -> Vec<Change> {
+        let mut changes = self.changes.clone();
+        changes.remove(index);
+        changes
+    }
+}
+
+/// Holds changes to the evidence.
+pub(crate) struct Fitter<'a> {
+    /// With names and shapes.
+    pub file: &'a Robot,
+    pub declared: &'a Plant,
+    pub evidence: &'a Evidence,
+}
+
+impl Fitter<'_> {
+    pub(crate) fn plant<'c>(&self, changes: impl IntoIterator<Item = &'c Change>) -> Plant {
+        let mut changes: Vec<&Change> = changes.into_iter().collect();
+        changes.sort_by_key(|change| change.kind);
+        let mut plant = self.declared.clone();
+        changes.into_iter().for_each(|change| change.apply(&mut plant, self.file));
+        plant
+    }
+
+    pub(crate) fn residual(&self, changes: &[Change]) -> DVector<f64> {
+        self.evidence.residual(&mut Mechanism::new(self.plant(changes)))
+    }
+
+    /// Judges changes with the values that they have.
+    pub(crate) fn judge(&self, changes: Vec<Change>) -> Fit {
+        let residual = self.residual(&changes);
+        self.summarise(changes, &residual)
+    }
+
+    fn summarise(&self, changes: Vec<Change>, residual: &DVector<f64>) -> Fit {
+        let rows = residual.len() as f64;
+        let misfit = residual.norm() / rows.sqrt();
+        let sound = misfit.is_finite() && !self.is_vacuous(&changes);
+        let misfit = if sound { misfit } else { f64::INFINITY };
+        let fits = sound && largest(residual.iter().copied()) <= 1.0;
+        let mut fit = Fit { changes, misfit, fits, score: 0.0 };
+        fit.score = 2.0 * rows * misfit.hypot(self.evidence.noise).ln()
+            + PARSIMONY * fit.complexity() as f64;
+        fit
+    }
+
+    /// No effort on no mass balances any motion at all.
+    fn is_vacuous(&self, changes: &[Change]) -> bool {
+        let has = |cause| changes.iter().any(|change| change.kind.cause() == cause);
+        let cancels_effort = |plant: Plant| {
+            let gains = plant
+                .drives
+                .iter()
+                .map(|drive| drive.gain.abs().min(drive.effort_limit.abs() * 1e6));
+            gains.chain(plant.base.gains).any(|gain| gain.abs() < 0.02)
+        };
+        has(Cause::Effort)
+            && (has(Cause::Inertia) || has(Cause::Armature))
+            && cancels_effort(self.plant(changes))
+    }
+
+    /// Fits the free values, by Gauss–Newton from those that they have.
+    pub(crate) fn fit(&self, changes: Vec<Change>) -> Fit {
+        const ITERATIONS: usize = 12;
+        let mut here = Neighbourhood::of(self.plant(&changes), self.evidence);
+        let mut best = self.summarise(changes, &here.residual);
+        for _ in 0..ITERATIONS {
+            if best.complexity() == best.changes.len() || best.misfit < 1e-3 * self.evidence.noise {
+                break;
+            }
+            let steps = self.basis(&here, &best.changes).solve(-&here.residual);
+            let improvement = [1.0, 0.3].into_iter().find_map(|length| {
+                let changes = moved(&best.changes, &steps, length);
+                let there = Neighbourhood::of(self.plant(&changes), self.evidence);
+                (there.residual.norm() < here.residual.norm()).then_some((changes, there))
+            });
+            let Some((changes, there)) = improvement else { break };
+            let settled = there.residual.norm() > 0.9 * here.residual.norm();
+            (best, here) = (self.summarise(changes, &there.residual), there);
+            if settled || best.misfit < 0.1 * self.evidence.noise {
+                break;
+            }
+        }
+        best
+    }
+
+    /// Spans what small moves of the free values do to the residual.
+    fn basis(&self, here: &Neighbourhood, changes: &[Change]) -> Basis {
+        let (mut basis, noise) = (Basis::default(), self.evidence.round_off());
+        for (index, change) in changes.iter().enumerate() {
+            for nudged in nudges(change) {
+                let others = changes[..index].iter().chain([&nudged]).chain(&changes[index + 1..]);
+                basis.offer(here.shift_to(self.plant(others)), &Basis::default(), noise);
+            }
+        }
+        basis
+    }
+
+    /// The candidates that would help beside some changes, each with the share of their misfit
+    /// that it would leave, to first order. The most promising comes first.
+    pub(super) fn rank<'c>(
+        &self,
+        changes: &[Change],
+        candidates: &'c [Change],
+    ) -> Vec<(f64, &'c Change)> {
+        let here = Neighbourhood::of(self.plant(changes), self.evidence);
+        let (known, noise) = (self.basis(&here, changes), self.evidence.round_off());
+        let mut left = here.residual.clone();
+        known.project_out(&mut left);
+        let present =
+            |new: &Change| changes.iter().any(|old| (old.kind, old.scope) == (new.kind, new.scope));
+        let mut ranked = Vec::new();
+        for candidate in candidates.iter().filter(|candidate| !present(candidate)) {
+            let shift_by =
+                |added: &Change| here.shift_to(self.plant(changes.iter().chain([added])));
+            let mut shift = shift_by(candidate);
+            let mut basis = Basis::default();
+            for nudged in nudges(candidate) {
+                basis.offer(shift_by(&nudged) - &shift, &known, noise);
+            }
+            if shift.norm() > noise {
+                known.project_out(&mut shift);
+            }
+            shift += &left;
+            basis.project_out(&mut shift);
+            let share = shift.norm() / left.norm();
+            if share < 0.98 {
+                ranked.push((share, candidate));
+            }
+        }
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ranked
+    }
+}
+
+/// The move of a value over which its effect is taken to be linear.
+fn nudge(value: f64) -> f64 {
+    1e-6 * value.abs().max(1.0)
+}
+
+/// The change with each free value nudged in turn.
+fn nudges(change: &Change) -> impl Iterator<Item = Change> {
+    change.free.iter().map(|&index| {
+        let mut nudged = change.clone();
+        nudged.values[index] += nudge(change.values[index]);
+        nudged
+    })
+}
+
+/// The changes with each free value moved by so many nudges, times a length.
+fn moved(changes: &[Change], steps: &[f64], length: f64) -> Vec<Change> {
+    let (mut changes, mut steps) = (changes.to_vec(), steps.iter());
+    for Change { values, free, .. } in &mut changes {
+        for (&index, step) in free.iter().zip(steps.by_ref()) {
+            values[index] += length * step * nudge(values[index]);
+        }
+    }
+    changes
+}
+
+/// Whether a change gives every link an inertia of its own.
+pub(super) fn is_sweeping(change: &Change) -> bool {
+    change.scope == Scope::Each && matches!(change.kind, Kind::Tensor | Kind::WholeInertial)
+}

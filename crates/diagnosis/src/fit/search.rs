@@ -1,0 +1,89 @@
+//! Adds changes one at a time until the residual is round-off.
+
+use backend::Cause;
+
+use super::candidates::candidates;
+use super::simplify::prune;
+use super::{Change, Fit, Fitter, Kind, Scope, Site};
+
+/// The most changes that are tried together.
+const DEPTH: usize = 6;
+/// A further change must leave at most this share of the misfit.
+const PROGRESS: f64 = 0.8;
+
+/// The best account of the evidence that could be found. It may not fit.
+pub(crate) fn search(fitter: &Fitter) -> Fit {
+    let candidates = candidates(fitter);
+    // The cost of a step grows with the square of the robot's size, and the doubt between
+    // candidates shrinks.
+    let width = if fitter.evidence.samples[0].accelerations.len() <= 12 { 3 } else { 1 };
+    let mut best = grow(fitter, fitter.judge(Vec::new()), &candidates, width);
+    // An importer that recomputes inertias changes every link, each in its own way.
+    let beside_inertia: Vec<Change> =
+        candidates.into_iter().filter(goes_with_any_inertia).collect();
+    for (kind, doubtful_from) in [(Kind::Tensor, 3), (Kind::WholeInertial, usize::MAX)] {
+        let inertial = |change: &&Change| {
+            matches!(change.kind.cause(), Cause::Inertia | Cause::Armature | Cause::Kinematics)
+        };
+        if !best.fits || best.changes.iter().filter(inertial).count() >= doubtful_from {
+            let start = fitter.fit(vec![Change::new(kind, Scope::Each, fitter.file)]);
+            best = better(best, grow(fitter, start, &beside_inertia, 1));
+        }
+    }
+    best
+}
+
+fn goes_with_any_inertia(change: &Change) -> bool {
+    match change.kind {
+        Kind::DefaultMass | Kind::ShapeMass => change.scope == Scope::All,
+        Kind::OriginIgnored | Kind::AxisFlipped => true,
+        kind if kind.site() == Site::Link => {
+            kind.cause() == Cause::Damping && change.scope == Scope::All
+        }
+        kind => kind.cause() != Cause::Kinematics,
+    }
+}
+
+/// One that fits beats any that does not.
+fn better(first: Fit, second: Fit) -> Fit {
+    if (!second.fits, second.score) < (!first.fits, first.score) { second } else { first }
+}
+
+/// A beam search that keeps `width` sets of changes at each depth.
+fn grow(fitter: &Fitter, start: Fit, candidates: &[Change], width: usize) -> Fit {
+    let mut best = if start.fits { prune(fitter, start.clone()) } else { start.clone() };
+    let mut beam = vec![start];
+    for _ in 0..DEPTH {
+        // A set is only worth growing while it could end simpler than one that already fits.
+        beam.retain(|fit| !fit.fits && (!best.fits || fit.complexity() + 2 < best.complexity()));
+        let mut grown: Vec<Fit> =
+            beam.iter().flat_map(|fit| children(fitter, fit, candidates, width)).collect();
+        grown.sort_by(|a, b| a.score.total_cmp(&b.score));
+        grown.dedup_by(|a, b| !a.fits && (a.misfit / b.misfit - 1.0).abs() < 1e-3);
+        let (fitting, mut rest): (Vec<Fit>, Vec<Fit>) = grown.into_iter().partition(|fit| fit.fits);
+        let pruned = fitting.into_iter().take(width).map(|fit| prune(fitter, fit));
+        best = pruned.chain(rest.first().cloned()).fold(best, better);
+        // A change with many values can take part of two causes, so the simplest set stays in too.
+        let simplest = (0..rest.len())
+            .min_by_key(|&index| rest[index].complexity().max(2 * rest[index].changes.len()));
+        if let Some(simplest) = simplest.filter(|&index| index >= width && width > 1) {
+            rest.swap(width - 1, simplest);
+        }
+        rest.truncate(width);
+        beam = rest;
+    }
+    best
+}
+
+/// A set of changes with each of its most promising additions, fitted.
+fn children(fitter: &Fitter, parent: &Fit, candidates: &[Change], width: usize) -> Vec<Fit> {
+    let ranked = fitter.rank(&parent.changes, candidates);
+    let simple = ranked.iter().skip(2 * width).filter(|(_, change)| change.free.len() <= 1);
+    let promising = ranked.iter().take(2 * width).chain(simple.take(width));
+    promising
+        .map(|&(_, added)| {
+            fitter.fit([parent.changes.as_slice(), std::slice::from_ref(added)].concat())
+        })
+        .filter(|child| child.fits || child.misfit < PROGRESS * parent.misfit)
+        .collect()
+}

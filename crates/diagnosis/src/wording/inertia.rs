@@ -1,0 +1,177 @@
+//! What to say of a link's mass, centre of mass or inertia.
+
+use nalgebra::Matrix3;
+
+use super::changes::{Context, Statement, has, quantity};
+use super::numbers::vector_pair;
+use super::{Place, Quantity, number, pair};
+use crate::design::mass_matrix;
+use crate::fit::{Change, Kind, STORIES, Scope, Story};
+use crate::plant::{Mechanism, Plant};
+
+pub(super) fn statement(context: &Context) -> Statement {
+    if context.change.scope == Scope::Each {
+        return sweeping(context);
+    }
+    let link = most_changed(context);
+    let (links, one) = (context.wording.links(&context.places), context.wording.links(&[link]));
+    let (declared, observed) = (context.before.link_mass(link), context.after.link_mass(link));
+    let mass = quantity("mass (kg)", declared.mass, observed.mass);
+    let (was, is) = pair(declared.mass, observed.mass);
+    let distance = (observed.center_of_mass - declared.center_of_mass).norm();
+    let shift = quantity("shift of the centre of mass (m)", 0.0, distance);
+    let (entry, tensor) = tensor_entry(&declared.inertia, &observed.inertia);
+    let factor = || pair(1.0, 1.0 + context.change.values[0]).1;
+    let (message, quantity) = match context.change.kind {
+        Kind::Mass => (format!("{one} has a mass of {is} kg where your file declares {was}"), mass),
+        Kind::Density => (
+            format!(
+                "{links} {} {} times the declared mass and inertia",
+                has(&context.places),
+                factor()
+            ),
+            mass,
+        ),
+        Kind::DefaultMass => {
+            let moment = number(context.change.values[1]);
+            (
+                format!(
+                    "{links}, with no `<inertial>` in your file, {} a default mass of {is} kg and an inertia of {moment} kg·m²",
+                    has(&context.places)
+                ),
+                mass,
+            )
+        }
+        Kind::ShapeMass => {
+            let density = number(context.change.values[0]);
+            (
+                format!(
+                    "the collision shapes of {links} add mass at {density} kg/m³: {one} has {is} kg, not {was}"
+                ),
+                mass,
+            )
+        }
+        Kind::Center => {
+            let (was, is) = vector_pair(&declared.center_of_mass, &observed.center_of_mass);
+            (
+                format!(
+                    "the centre of mass of {one} is at {is} m, {} m from the {was} of your file",
+                    number(distance)
+                ),
+                shift,
+            )
+        }
+        Kind::Story(Story::CenterIgnored) => (
+            format!(
+                "the `xyz` of the `<inertial>` of {links} is ignored: the mass is at the link's origin"
+            ),
+            shift,
+        ),
+        Kind::InertiaScale => (
+            format!(
+                "{links} {} {} times the declared rotational inertia",
+                has(&context.places),
+                factor()
+            ),
+            tensor,
+        ),
+        Kind::WholeInertial if declared.mass != observed.mass => (
+            format!(
+                "{one} has another `<inertial>` than your file declares, as if of {is} kg and not {was}"
+            ),
+            mass,
+        ),
+        Kind::WholeInertial => {
+            (format!("{one} has another centre of mass and inertia than your file declares"), shift)
+        }
+        Kind::Moments | Kind::Tensor => {
+            (format!("{one} has another rotational inertia: {entry}{}", likeness(context)), tensor)
+        }
+        kind => (format!("the inertia of {links} {}: in {one}, {entry}", story(kind)), tensor),
+    };
+    let message = if context.places.len() == 1 {
+        message.replace(&format!("in {one}, "), "")
+    } else {
+        message
+    };
+    Statement { place: Place::Link(link), message, quantity }
+}
+
+/// What a story says of an inertia.
+fn story(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Story(Story::RotationIgnored) => "is not turned by the `rpy` of the `<inertial>`",
+        Kind::Story(Story::ProductsDropped) => "has lost its products `ixy`, `ixz` and `iyz`",
+        Kind::Story(Story::ProductsNegated) => {
+            "has its products `ixy`, `ixz` and `iyz` with the opposite sign"
+        }
+        Kind::Story(Story::AxesPermuted(_)) => "has its principal moments on the wrong axes",
+        Kind::Story(Story::CenterIgnored) => "is placed at the link's origin",
+        Kind::BoundingBox => "is recomputed from the box around the collision shapes",
+        _ => "is recomputed from the collision shapes",
+    }
+}
+
+/// The link whose inertia about its own origin changes most.
+fn most_changed(context: &Context) -> usize {
+    let size = |&link: &usize| {
+        let [before, after] = [&context.before, &context.after].map(|plant| plant.link_mass(link));
+        let origin = nalgebra::Vector3::zeros();
+        (after.inertia_about(&origin) - before.inertia_about(&origin)).norm()
+            + (after.mass - before.mass).abs()
+    };
+    context.places.iter().copied().rev().max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(0)
+}
+
+/// The entry that differs most, in words and as a quantity.
+fn tensor_entry(declared: &Matrix3<f64>, observed: &Matrix3<f64>) -> (String, Option<Quantity>) {
+    let (row, column) = (observed - declared).upper_triangle().iamax_full();
+    let name = format!("i{}{}", ["x", "y", "z"][row], ["x", "y", "z"][column]);
+    let (declared, observed) = (declared[(row, column)], observed[(row, column)]);
+    let (was, is) = pair(declared, observed);
+    let words = format!("`{name}` is {is} kg·m², not {was}, in the link's axes");
+    (words, quantity(format!("{name} in the link's axes (kg·m²)"), declared, observed))
+}
+
+/// A remark, if a usual story comes close to a change that no story fits exactly.
+fn likeness(context: &Context) -> String {
+    let Context { fitter, others, change, .. } = context;
+    let misfit = |added: &[Change]| {
+        fitter.evidence.relative_size(&fitter.residual(&[others, added].concat()))
+    };
+    let scope = if change.scope == Scope::Each { Scope::All } else { change.scope };
+    let kinds = STORIES.map(Kind::Story).into_iter().chain([Kind::BoundingBox]);
+    let left = kinds.map(|kind| (misfit(&[Change::new(kind, scope, fitter.file)]), kind));
+    match left.min_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((left, kind)) if left < 0.25 * misfit(&[]) => {
+            format!("; for the most part, it {}", story(kind))
+        }
+        _ => String::new(),
+    }
+}
+
+/// When every link differs, motion shows only their sum: the inertia that each freedom moves.
+fn sweeping(context: &Context) -> Statement {
+    let pose = &context.fitter.evidence.samples[0].state;
+    let zero = model::State::zero(pose.layout());
+    let felt = |plant: &Plant| mass_matrix(&mut Mechanism::new(plant.clone()), &zero).diagonal();
+    let (declared, observed) = (felt(&context.before), felt(&context.after));
+    let freedom = (&observed - &declared).component_div(&declared).iamax();
+    let unit = context.wording.units(freedom).inertia;
+    let (was, is) = pair(declared[freedom], observed[freedom]);
+    let what =
+        if context.change.kind == Kind::Tensor { "rotational inertia" } else { "mass or inertia" };
+    let message = format!(
+        "several links have another {what} than your file declares, and motion shows only their sum: \
+         at the zero pose {} moves {is} {unit}, not {was}{}",
+        context.wording.freedoms(&[freedom]),
+        likeness(context),
+    );
+    let link = context.wording.joint_of(freedom).map_or(0, |joint| joint + 1);
+    let quantity = quantity(
+        format!("inertia of this link and all that it carries ({unit})"),
+        declared[freedom],
+        observed[freedom],
+    );
+    Statement { place: Place::Link(link), message, quantity }
+}
