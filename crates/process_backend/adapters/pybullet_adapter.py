@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import tempfile
@@ -28,7 +29,7 @@ from harness_adapter import (
 from harness_vectors import add, compose, cross, inverse, negate, rotate
 
 MAX_LINKS = 128
-MAX_COORDINATES = 128
+MAX_MOVING_JOINTS = 121  # A state holds 128 coordinates, of which the base takes 7.
 FRICTION_ITERATIONS = 1000
 # PyBullet pins a base without mass. This much is lost in the round-off of any other.
 NEGLIGIBLE_MASS = 1e-30
@@ -74,18 +75,23 @@ class PyBulletSimulation(Simulation):
     def __init__(self, options: Options, model: Model) -> None:
         super().__init__()
         self._fixes = set(options.given.get("fix", ()) if options.stock else REMEDIES)
+        self._stock, self._model = options.stock, model
         self._floating_base = model.floating_base
+        self._load()
+
+    def _load(self) -> None:
+        model = self._model
         pybullet.resetSimulation()
         pybullet.setPhysicsEngineParameter(
             enableFileCaching=0, numSolverIterations=50, solverResidualThreshold=1e-7
         )
-        self._body, self._links = self._import(model) if options.stock else self._build(model)
+        self._body, self._links = self._import(model) if self._stock else self._build(model)
         if self._floating_base and pybullet.getDynamicsInfo(self._body, -1)[0] == 0:
             raise UnsupportedError("PyBullet fixes a base whose root link has no mass")
         self._center_of_mass, axes = pybullet.getDynamicsInfo(self._body, -1)[3:5]
         self._base_from_inertial = (axes[3], *axes[:3])
         self._frictions = [joint.friction * ("friction" in self._fixes) for joint in model.joints]
-        self._timestep = 0.0
+        self._timestep, self._diverged = 0.0, False
         self._change_defaults()
 
     def _build(self, model: Model) -> tuple[int, list[int]]:
@@ -155,6 +161,8 @@ class PyBulletSimulation(Simulation):
             self.override("solverResidualThreshold", 1e-7, 0, reason)
 
     def reset(self, gravity: Vector, timestep: float, state: State) -> None:
+        if self._diverged:
+            self._load()  # The motors' solver spreads NaN to where no call can reset it.
         pybullet.setGravity(*gravity)
         if timestep != self._timestep:
             self._timestep = timestep
@@ -188,6 +196,7 @@ class PyBulletSimulation(Simulation):
                 row += [joint[0] for joint in joints]
                 row += [joint[1] for joint in joints]
             yield row
+        self._diverged |= not math.isfinite(sum(row))
 
     def _write_base(self, base: Base) -> None:
         arm = rotate(base.orientation, self._center_of_mass)
@@ -206,9 +215,9 @@ class PyBulletSimulation(Simulation):
 
 def check_size(joints: int, moving_joints: int) -> None:
     """Past the size of its buffers PyBullet reads no state back, or overruns them."""
-    if joints >= MAX_LINKS or moving_joints + 7 >= MAX_COORDINATES:
+    if joints >= MAX_LINKS or moving_joints > MAX_MOVING_JOINTS:
         raise UnsupportedError(
-            f"PyBullet holds at most {MAX_LINKS} links and {MAX_COORDINATES - 8} moving joints"
+            f"PyBullet holds at most {MAX_LINKS} links and {MAX_MOVING_JOINTS} moving joints"
         )
 
 
