@@ -19,11 +19,11 @@ from harness_adapter import (
     Model,
     Option,
     Options,
-    OptionsError,
     Simulation,
     State,
     UnsupportedError,
     Vector,
+    fix_option,
     serve,
 )
 from stock_root import root_link
@@ -74,11 +74,9 @@ ADVICE = {
 
 
 def describe(options: Options) -> Description:
-    if "fix" in options.given and not options.stock:
-        raise OptionsError("`fix` goes with `stock`; the matched profile has every remedy")
     offered = [
         Option("integrator", INTEGRATORS, "a discrete plant, or a continuous one's integrator"),
-        Option("fix", list(REMEDIES), "with stock: applies the remedy for a cause", True),
+        fix_option(options, REMEDIES),
     ]
     return Description(_version(), offered, ADVICE)
 
@@ -123,7 +121,7 @@ class Drake(Simulation):
         vector = np.zeros(plant.num_multibody_states())
         vector[self._order] = self._row
         plant.SetPositionsAndVelocities(self._context, vector)
-        self._timestep, self._steps_taken = timestep, 0
+        self._timestep, self._steps_taken, self._diverged = timestep, 0, False
         self._simulator.Initialize()
 
     def step(self, applied: Input, count: int) -> Iterator[Any]:
@@ -139,16 +137,16 @@ class Drake(Simulation):
             yield self._row.tolist()
 
     def _advance(self) -> None:
-        if np.isnan(self._row).any():
+        if self._diverged:
             return
         self._steps_taken += 1
         try:
             self._simulator.AdvanceTo(self._steps_taken * self._timestep)
             self._row = self._plant.GetPositionsAndVelocities(self._context)[self._order]
-        except (RuntimeError, SystemExit):
+        except RuntimeError:
             if np.all(np.abs(self._row) < DIVERGED):
                 raise
-            self._row = np.full_like(self._row, np.nan)
+            self._row, self._diverged = np.full_like(self._row, np.nan), True
 
     def _plant_step(self, timestep: float) -> float:
         return timestep if self._integrator == DISCRETE else 0.0
@@ -156,6 +154,8 @@ class Drake(Simulation):
     def _build(self, plant_step: float) -> tuple[Any, Any, Any]:
         """A plant, the context that each run starts from a copy of, and the order of a row."""
         plant, model = MultibodyPlant(plant_step), self._model
+        if plant_step:
+            plant.SetUseSampledOutputPorts(False)  # None is read, and sampling costs time.
         if self._urdf_text is None:
             root, joints = drake_plant.build(plant, model)
         else:

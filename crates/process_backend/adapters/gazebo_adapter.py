@@ -26,11 +26,11 @@ from harness_adapter import (
     Model,
     Option,
     Options,
-    OptionsError,
     Simulation,
     State,
     UnsupportedError,
     Vector,
+    fix_option,
     serve,
 )
 
@@ -89,14 +89,10 @@ ADVICE = {
 
 
 def describe(options: Options) -> Description:
-    if "fix" in options.given and not options.stock:
-        raise OptionsError("`fix` goes with `stock`; the matched profile has every remedy")
     physics = PHYSICS.get(options.get("physics", DEFAULT_PHYSICS), PHYSICS[DEFAULT_PHYSICS])
     offered = [
         Option("physics", list(PHYSICS), "the physics plugin"),
-        Option(
-            "fix", gazebo_sdf.FIXES, "with stock: applies the remedy for a cause", repeatable=True
-        ),
+        fix_option(options, gazebo_sdf.FIXES),
     ]
     return Description(_version(), offered, ADVICE, physics.precision)
 
