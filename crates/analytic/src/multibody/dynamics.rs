@@ -9,6 +9,24 @@ use super::friction::{self, Contact, Failure, Grip};
 use super::{Energy, Momentum};
 use crate::ReferenceError;
 
+/// How a step of a first-order scheme takes its forces.
+#[derive(Clone, Copy)]
+pub(crate) struct StepTerms<'a> {
+    pub implicit_damping: bool,
+    pub friction: bool,
+    /// The step's starting pose, with the velocities that the Coriolis forces are taken at.
+    pub coriolis_at: &'a State,
+    /// The joint velocities that damping is taken at, before any implicit part.
+    pub damping_at: &'a [f64],
+}
+
+impl<'a> StepTerms<'a> {
+    /// Every force, taken at one state.
+    pub(crate) fn at(state: &'a State, implicit_damping: bool) -> Self {
+        Self { implicit_damping, friction: true, coriolis_at: state, damping_at: &state.velocities }
+    }
+}
+
 /// A robot's equations of motion, with the scratch space to evaluate them.
 ///
 /// No result depends on an earlier call. Every method panics if it is given a state or an input
@@ -49,7 +67,7 @@ impl Dynamics {
         state: &State,
         input: &Input,
     ) -> Result<&[f64], ReferenceError> {
-        self.load(gravity, state, input);
+        self.load(gravity, state, &state.velocities, input);
         let mut any_at_rest = false;
         for (contact, &velocity) in self.contacts.iter_mut().zip(&state.velocities) {
             contact.grip = Grip::at(velocity, contact.limit);
@@ -137,14 +155,15 @@ impl Dynamics {
         Conditions { gravity, timestep }: &Conditions,
         state: &State,
         input: &Input,
-        implicit_damping: bool,
+        terms: StepTerms,
     ) -> Result<&[f64], ReferenceError> {
-        self.load(gravity, state, input);
+        self.load(gravity, terms.coriolis_at, terms.damping_at, input);
         for (index, contact) in self.contacts.iter_mut().enumerate() {
             let velocity = state.velocities[index];
-            contact.grip = Grip::at(velocity, contact.limit);
+            contact.grip =
+                if terms.friction { Grip::at(velocity, contact.limit) } else { Grip::Free };
             contact.stuck_at = (contact.grip != Grip::Free).then(|| -velocity / timestep);
-            if implicit_damping {
+            if terms.implicit_damping {
                 self.body.drives[index].armature = timestep * self.tree.joints[index].damping;
             }
         }
@@ -159,7 +178,7 @@ impl Dynamics {
         state: &State,
         input: &Input,
     ) -> Result<&[f64], ReferenceError> {
-        self.load(gravity, state, input);
+        self.load(gravity, state, &state.velocities, input);
         let outcome = friction::solve_gripped(&mut self.body, &self.contacts);
         self.accelerations(outcome, gravity)
     }
@@ -194,13 +213,13 @@ impl Dynamics {
         Ok(rate)
     }
 
-    /// Takes a state, and every force but friction.
-    fn load(&mut self, gravity: &Vector3<f64>, state: &State, input: &Input) {
+    /// Takes a state, and every force but friction. Damping acts on the velocities in `damped`.
+    fn load(&mut self, gravity: &Vector3<f64>, state: &State, damped: &[f64], input: &Input) {
         assert_eq!(input.efforts.len(), self.contacts.len(), "an input of another robot");
         self.body.load(gravity, state, &input.base_wrench);
         for (index, (contact, joint)) in self.contacts.iter_mut().zip(&self.tree.joints).enumerate()
         {
-            contact.effort = input.efforts[index] - joint.damping * state.velocities[index];
+            contact.effort = input.efforts[index] - joint.damping * damped[index];
             self.body.drives[index].armature = 0.0;
         }
     }

@@ -17,5 +17,6 @@ pub use dynamics::Dynamics;
 pub use kinematics::{Energy, Momentum};
 pub use motion::solve;
 
+pub(crate) use dynamics::StepTerms;
 pub(crate) use friction::Grip;
 pub(crate) use motion::row_rates;

@@ -11,6 +11,8 @@ pub enum Damping {
     Explicit,
     /// The one after it: (M + hB) a = τ.
     Implicit,
+    /// The one after a trial step without friction, whose impulse then meets M and not M + hB.
+    ImplicitBeforeFriction,
 }
 
 /// How far a free base turns in a step h, at an angular speed ω.
@@ -37,6 +39,10 @@ pub enum Scheme {
         /// How it turns a free base.
         turn: Turn,
     },
+    /// Semi-implicit Euler with implicit damping, whose Coriolis and gyroscopic forces are taken at
+    /// the velocities that a trial step without friction ends with. A free base is stepped at its
+    /// centre of mass, and turns by hω.
+    ImplicitCoriolis,
     /// Steps the positions with the old velocities.
     ExplicitEuler,
     /// The explicit midpoint rule.
@@ -54,6 +60,11 @@ impl Scheme {
         Self::SemiImplicitEuler { damping: Damping::Implicit, turn: Turn::Exponential },
         Self::SemiImplicitEuler { damping: Damping::Explicit, turn: Turn::Cayley },
         Self::SemiImplicitEuler { damping: Damping::Implicit, turn: Turn::Cayley },
+        Self::SemiImplicitEuler {
+            damping: Damping::ImplicitBeforeFriction,
+            turn: Turn::Exponential,
+        },
+        Self::ImplicitCoriolis,
         Self::ExplicitEuler,
         Self::Midpoint,
         Self::RungeKutta3,
@@ -61,25 +72,46 @@ impl Scheme {
     ];
 
     /// The schemes whose errors set the default tolerance, for every engine alike.
-    pub const YARDSTICK: &[Self] = Self::ALL.split_at(4).0;
+    pub const YARDSTICK: &[Self] = Self::ALL.split_at(6).0;
 
     /// The power of the step at which the error of a smooth motion falls.
     pub fn order(self) -> u32 {
         match self {
-            Self::SemiImplicitEuler { .. } | Self::ExplicitEuler => 1,
+            Self::SemiImplicitEuler { .. } | Self::ImplicitCoriolis | Self::ExplicitEuler => 1,
             Self::Midpoint => 2,
             Self::RungeKutta3 => 3,
             Self::RungeKutta4 => 4,
         }
     }
 
-    /// The schemes that differ on this robot. Without damping or a free base, several are one.
+    /// Whether damping is implicit in all of its step, so that it copes however stiff that is.
+    pub fn damps_implicitly(self) -> bool {
+        matches!(
+            self,
+            Self::SemiImplicitEuler { damping: Damping::Implicit, .. } | Self::ImplicitCoriolis
+        )
+    }
+
+    /// The schemes that differ on this robot. Without losses or a free base, several are one.
     pub fn distinct(schemes: &[Self], tree: &BodyTree, floating_base: bool) -> Vec<Self> {
         let damped = tree.joints.iter().any(|joint| joint.damping != 0.0);
+        let rubs = tree.joints.iter().any(|joint| joint.friction != 0.0);
         let mut distinct = Vec::new();
         for mut scheme in schemes.iter().copied() {
+            // No Coriolis force acts along a lone joint on a fixed base.
+            if scheme == Self::ImplicitCoriolis
+                && !floating_base
+                && tree.joints.iter().all(|joint| joint.parent == 0)
+            {
+                scheme =
+                    Self::SemiImplicitEuler { damping: Damping::Implicit, turn: Turn::Exponential };
+            }
             if let Self::SemiImplicitEuler { damping, turn } = &mut scheme {
-                *damping = if damped { *damping } else { Damping::Explicit };
+                *damping = match *damping {
+                    _ if !damped => Damping::Explicit,
+                    Damping::ImplicitBeforeFriction if !rubs => Damping::Implicit,
+                    own => own,
+                };
                 *turn = if floating_base { *turn } else { Turn::Exponential };
             }
             if !distinct.contains(&scheme) {
@@ -95,13 +127,18 @@ impl fmt::Display for Scheme {
         match *self {
             Self::SemiImplicitEuler { damping, turn } => {
                 out.write_str("semi-implicit Euler")?;
-                if damping == Damping::Implicit {
-                    out.write_str(", implicit damping")?;
-                }
+                out.write_str(match damping {
+                    Damping::Explicit => "",
+                    Damping::Implicit => ", implicit damping",
+                    Damping::ImplicitBeforeFriction => ", implicit damping before friction",
+                })?;
                 if turn == Turn::Cayley {
                     out.write_str(", turning by 2·atan(hω/2)")?;
                 }
                 Ok(())
+            }
+            Self::ImplicitCoriolis => {
+                out.write_str("semi-implicit Euler, implicit damping and Coriolis forces")
             }
             Self::ExplicitEuler => out.write_str("explicit Euler"),
             Self::Midpoint => out.write_str("explicit midpoint"),

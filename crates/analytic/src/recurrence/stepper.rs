@@ -5,7 +5,7 @@ use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
 use super::{Damping, Scheme, Turn};
 use crate::ReferenceError;
-use crate::multibody::{Dynamics, Grip, row_rates};
+use crate::multibody::{Dynamics, Grip, StepTerms, row_rates};
 
 /// Each row weights the rates so far into the next stage's state, and the last into the result.
 type Tableau = &'static [&'static [f64]];
@@ -24,6 +24,10 @@ pub struct Recurrence {
     conditions: Conditions,
     state: State,
     steps: usize,
+    /// The base's own centre of mass, in its frame.
+    base_center: Vector3<f64>,
+    /// Scratch space for a trial step.
+    trial: State,
     /// Scratch rows: the step's start, a stage's state, and each stage's rates.
     start: Vec<f64>,
     stage: Vec<f64>,
@@ -40,6 +44,8 @@ impl Recurrence {
             conditions: *conditions,
             state: initial.clone(),
             steps: 0,
+            base_center: tree.bodies[0].mass_properties.center_of_mass,
+            trial: initial.clone(),
             rates: std::array::from_fn(|_| row.clone()),
             stage: row.clone(),
             start: row,
@@ -55,6 +61,7 @@ impl Recurrence {
     pub fn step(&mut self, input: &Input) -> Result<&State, ReferenceError> {
         match self.scheme {
             Scheme::SemiImplicitEuler { damping, turn } => self.semi_implicit(input, damping, turn),
+            Scheme::ImplicitCoriolis => self.implicit_coriolis(input),
             Scheme::ExplicitEuler => self.runge_kutta(input, EULER),
             Scheme::Midpoint => self.runge_kutta(input, MIDPOINT),
             Scheme::RungeKutta3 => self.runge_kutta(input, KUTTA_3),
@@ -71,20 +78,65 @@ impl Recurrence {
         damping: Damping,
         turn: Turn,
     ) -> Result<(), ReferenceError> {
-        let step = self.conditions.timestep;
-        let implicit = damping == Damping::Implicit;
+        let terms = if damping == Damping::ImplicitBeforeFriction {
+            self.try_without_friction(input)?;
+            StepTerms { damping_at: &self.trial.velocities, ..StepTerms::at(&self.state, false) }
+        } else {
+            StepTerms::at(&self.state, damping == Damping::Implicit)
+        };
         let accelerations =
-            self.dynamics.forward_over_step(&self.conditions, &self.state, input, implicit)?;
+            self.dynamics.forward_over_step(&self.conditions, &self.state, input, terms)?;
+        accelerate(&mut self.state, accelerations, self.conditions.timestep);
+        self.advance_positions(turn);
+        Ok(())
+    }
+
+    /// Sets `trial` to the present pose, with the velocities after a step of implicit damping.
+    fn try_without_friction(&mut self, input: &Input) -> Result<(), ReferenceError> {
+        let Self { dynamics, conditions, state, trial, .. } = self;
+        let terms = StepTerms { friction: false, ..StepTerms::at(state, true) };
+        let accelerations = dynamics.forward_over_step(conditions, state, input, terms)?;
+        trial.base = state.base;
+        trial.positions.copy_from_slice(&state.positions);
+        trial.velocities.copy_from_slice(&state.velocities);
+        accelerate(trial, accelerations, conditions.timestep);
+        Ok(())
+    }
+
+    fn implicit_coriolis(&mut self, input: &Input) -> Result<(), ReferenceError> {
+        self.try_without_friction(input)?;
+        let Self { dynamics, conditions, state, trial, base_center, .. } = self;
+        let terms = StepTerms { coriolis_at: trial, ..StepTerms::at(state, true) };
+        let accelerations = dynamics.forward_over_step(conditions, state, input, terms)?;
+        accelerate(state, accelerations, conditions.timestep);
+        // The centre's acceleration is the origin's, plus α × arm, plus this centripetal term.
+        if let (Some(base), Some(trial)) = (&mut state.base, &trial.base) {
+            let (arm, spin) = (base.orientation * *base_center, &trial.angular_velocity);
+            base.velocity += spin.cross(&spin.cross(&arm)) * conditions.timestep;
+        }
+        let center = *base_center;
+        self.measure_base_at(center);
+        self.advance_positions(Turn::Exponential);
+        self.measure_base_at(-center);
+        Ok(())
+    }
+
+    /// Moves the point that a free base's position and velocity are of, by a shift in its axes.
+    fn measure_base_at(&mut self, shift: Vector3<f64>) {
+        if let Some(base) = &mut self.state.base {
+            let arm = base.orientation * shift;
+            base.position += arm;
+            base.velocity += base.angular_velocity.cross(&arm);
+        }
+    }
+
+    /// Stops the joints that friction has stopped, and moves everything at its new velocity.
+    fn advance_positions(&mut self, turn: Turn) {
+        let step = self.conditions.timestep;
         let State { base, positions, velocities } = &mut self.state;
-        let (of_base, of_joints) = accelerations.split_at(accelerations.len() - velocities.len());
         if let Some(base) = base {
-            base.velocity += Vector3::from_column_slice(&of_base[..3]) * step;
-            base.angular_velocity += Vector3::from_column_slice(&of_base[3..]) * step;
             base.position += base.velocity * step;
             base.orientation = turned(base.orientation, base.angular_velocity * step, turn);
-        }
-        for (velocity, acceleration) in velocities.iter_mut().zip(of_joints) {
-            *velocity += acceleration * step;
         }
         for (joint, grip) in self.dynamics.grips().enumerate() {
             if grip == Grip::Stuck {
@@ -92,7 +144,6 @@ impl Recurrence {
             }
             positions[joint] += velocities[joint] * step;
         }
-        Ok(())
     }
 
     fn runge_kutta(&mut self, input: &Input, tableau: Tableau) -> Result<(), ReferenceError> {
@@ -110,6 +161,18 @@ impl Recurrence {
             self.state.set_from_row(&self.stage);
         }
         Ok(())
+    }
+}
+
+/// Adds a step's worth of generalised accelerations to the velocities.
+fn accelerate(state: &mut State, accelerations: &[f64], step: f64) {
+    let (of_base, of_joints) = accelerations.split_at(accelerations.len() - state.velocities.len());
+    if let Some(base) = &mut state.base {
+        base.velocity += Vector3::from_column_slice(&of_base[..3]) * step;
+        base.angular_velocity += Vector3::from_column_slice(&of_base[3..]) * step;
+    }
+    for (velocity, acceleration) in state.velocities.iter_mut().zip(of_joints) {
+        *velocity += acceleration * step;
     }
 }
 

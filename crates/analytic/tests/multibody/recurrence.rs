@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use analytic::multibody::solve;
+use analytic::multibody::{Dynamics, solve};
 use analytic::recurrence::{Damping, Recurrence, Scheme, Turn};
 use model::JointKind::Prismatic;
 use model::{BaseState, BodyTree, Conditions, Input, RobotScenario, Schedule, State};
@@ -60,7 +60,11 @@ fn one_step_of_damping_and_friction_is_as_the_textbook_has_it() {
     (robot.joints[0].damping, robot.joints[0].friction) = (5.0, 4.0);
     let initial = State { base: None, positions: vec![0.0], velocities: vec![1.0] };
     let scenario = RobotScenario { gravity: Vector3::zeros(), ..scenario(robot, initial) };
-    for (damping, want) in [(Damping::Explicit, 1.1 / 2.0), (Damping::Implicit, 1.6 / 2.5)] {
+    for (damping, want) in [
+        (Damping::Explicit, 1.1 / 2.0),
+        (Damping::Implicit, 1.6 / 2.5),
+        (Damping::ImplicitBeforeFriction, 2.0 / 2.5 - 0.4 / 2.0),
+    ] {
         let states = run(&scenario, euler(damping, Turn::Exponential), 0.1, 6);
         assert!(distance(&states[0].values().collect::<Vec<_>>(), &[0.1 * want, want]) < 1e-15);
         assert_eq!((&states[4], states[5].velocities[0]), (&states[5], 0.0));
@@ -84,10 +88,10 @@ fn a_free_body_turns_by_the_angle_that_its_scheme_names() {
 #[test]
 fn schemes_are_distinct_exactly_where_their_steps_differ() {
     for (floating, damping) in [(false, 0.0), (false, 0.3), (true, 0.0), (true, 0.3)] {
-        for joints in [0, 1, 4] {
+        for (joints, friction) in [(0, 0.0), (1, 0.0), (1, 0.1), (4, 0.0), (4, 0.1)] {
             let mut random = Random::new(5);
             let mut robot = random.robot(joints);
-            robot.joints.iter_mut().for_each(|joint| joint.damping = damping);
+            robot.joints.iter_mut().for_each(|j| (j.damping, j.friction) = (damping, friction));
             let (tree, initial) = (BodyTree::from(&robot), random.state(&robot, floating));
             let scenario = scenario(robot, initial);
             let end = |scheme: &Scheme| -> Vec<f64> {
@@ -122,7 +126,35 @@ fn an_unstable_scheme_diverges_without_a_panic() {
         let tame = |state: &State| state.values().all(|value| value.abs() < 100.0);
         (0..200).filter(|_| recurrence.step(&input).is_ok_and(tame)).count() == 200
     };
-    assert!(stays_tame(euler(Damping::Implicit, Turn::Exponential)));
-    assert!(!stays_tame(euler(Damping::Explicit, Turn::Exponential)));
-    assert!(!stays_tame(Scheme::RungeKutta4));
+    for &scheme in Scheme::ALL {
+        let stable = scheme.damps_implicitly()
+            || scheme == euler(Damping::ImplicitBeforeFriction, Turn::Exponential);
+        assert_eq!(stays_tame(scheme), stable, "{scheme}");
+    }
+}
+
+#[test]
+fn implicit_coriolis_forces_lose_the_energy_that_explicit_ones_gain() {
+    let mut scenario = read_scenario("box_tumbling");
+    scenario.initial.base.as_mut().unwrap().angular_velocity = Vector3::new(2.0, 3.0, 4.0);
+    scenario.gravity = Vector3::zeros();
+    let mut dynamics = Dynamics::new(&BodyTree::from(&scenario.urdf.robot), true);
+    let mut energy = |state: &State| dynamics.energy(&Vector3::zeros(), state).total();
+    let [explicit, implicit] = [Scheme::ALL[0], Scheme::ImplicitCoriolis]
+        .map(|scheme| energy(&run(&scenario, scheme, 1e-5, 1)[0]) - energy(&scenario.initial));
+    assert!(explicit > 0.0 && (implicit / explicit + 1.0).abs() < 1e-2, "{explicit} {implicit}");
+}
+
+#[test]
+fn a_base_that_is_stepped_at_its_centre_of_mass_keeps_its_momentum() {
+    let mut random = Random::new(1);
+    let robot = random.robot(0);
+    let mut dynamics = Dynamics::new(&BodyTree::from(&robot), true);
+    let initial = random.state(&robot, true);
+    let scenario = RobotScenario { gravity: Vector3::zeros(), ..scenario(robot, initial) };
+    let [at_origin, at_center] = [Scheme::ALL[0], Scheme::ImplicitCoriolis].map(|scheme| {
+        let after = dynamics.momentum(&run(&scenario, scheme, 0.01, 100)[99]).linear;
+        (after - dynamics.momentum(&scenario.initial).linear).norm()
+    });
+    assert!(at_origin > 1e-3 && at_center < 1e-13, "{at_origin} {at_center}");
 }
