@@ -15,17 +15,14 @@ use xacro_rs::extensions::ExtensionHandler;
 
 use super::expand::{Failure, LINE_ATTRIBUTE};
 use super::expression;
-use super::shadow::{Facts, Macro, Shadow};
+use super::facts::{Facts, Macro};
+use super::shadow::Shadow;
 use crate::diagnostic::quoted;
 use crate::files::folder_of;
 use crate::limits::MAX_XACRO_WORK;
 use crate::packages::Packages;
 use crate::xml::{self, Element};
 use crate::{Diagnostic, Disk, read_text};
-
-/// The elements of xacro that are not calls of a macro.
-const DIRECTIVES: [&str; 7] =
-    ["property", "macro", "if", "unless", "include", "insert_block", "arg"];
 
 /// An element of one of the files.
 struct Site {
@@ -47,8 +44,7 @@ pub(super) struct Meter {
     current: usize,
     line_in_root: u32,
     work: usize,
-    /// How many macro calls are under way.
-    depth: usize,
+
     /// Why a hook stopped the expansion.
     pub failure: Option<Failure>,
 }
@@ -62,11 +58,11 @@ impl Meter {
             sites: vec![Site { file: root.into(), line: None, work: 0, facts: Facts::default() }],
             staged: HashMap::new(),
             arguments: HashSet::new(),
-            shadow: Shadow::default(),
+            shadow: Shadow::new(),
             current: 0,
             line_in_root: 1,
             work: 0,
-            depth: 0,
+
             failure: None,
         }
     }
@@ -100,6 +96,7 @@ impl Meter {
             let work =
                 texts().map(|it| 5 * it.matches("${").count() + it.len() / 256).sum::<usize>();
             let facts = Facts::of(&child, within);
+            let (is_call, inside) = (facts.is_call(), facts.macro_inside());
             self.sites.push(Site {
                 file: Rc::clone(file),
                 line: child.line,
@@ -117,20 +114,10 @@ impl Meter {
                 (Some(_), _) => {}
                 (None, _) => child.set(LINE_ATTRIBUTE, "$(harness_line)"),
             }
-            let defined = Macro::defined_by(&child);
-            self.add_hooks(&mut child, file, defined.as_ref().or(within));
-            let is_call =
-                child.name.strip_prefix("xacro:").is_some_and(|it| !DIRECTIVES.contains(&it));
-            let at = format!("$(harness_at {site})");
-            if is_call {
-                parent.children.extend([
-                    hook(at + "$(harness_call)"),
-                    child,
-                    hook("$(harness_return)".into()),
-                ]);
-            } else {
-                parent.children.extend([hook(at), child]);
-            }
+
+            self.add_hooks(&mut child, file, inside.as_ref());
+            parent.children.extend([hook(&format!("$(harness_at {site})")), child]);
+            parent.children.extend(is_call.then(|| hook("$(harness_return)")));
         }
     }
 
@@ -144,7 +131,7 @@ impl Meter {
             return Err(Failure::Unable(self.here(message, fix)));
         }
         // xacro-rs passes over what a macro gives once more in each of its callers.
-        self.work += work * (1 + self.depth / 3).min(6);
+        self.work += work * (1 + self.shadow.depth() / 3).min(6);
         if self.work <= MAX_XACRO_WORK {
             return Ok(String::new());
         }
@@ -153,11 +140,6 @@ impl Meter {
             "look for macros that multiply; if the size is meant, \
              run `xacro` yourself and name the URDF that it writes",
         )))
-    }
-
-    fn nest(&mut self, by: isize) -> Result<String, Failure> {
-        self.depth = self.depth.saturating_add_signed(by);
-        Ok(String::new())
     }
 
     /// The path of a prepared copy of the file that an include names.
@@ -200,10 +182,10 @@ impl Meter {
 }
 
 /// A global property is evaluated at once, and leaves nothing in the output.
-fn hook(calls: String) -> Element {
+fn hook(call: &str) -> Element {
     Element::new("xacro:property")
         .with("name", "harness_at")
-        .with("value", calls)
+        .with("value", call)
         .with("scope", "global")
 }
 
@@ -216,8 +198,10 @@ impl ExtensionHandler for Hooks {
         let resolved = match command {
             "harness_at" => meter.reach(arguments),
             "harness_include" => meter.include(arguments),
-            "harness_call" => meter.nest(1),
-            "harness_return" => meter.nest(-1),
+            "harness_return" => {
+                meter.shadow.end_call();
+                Ok(String::new())
+            }
             "harness_line" => Ok(meter.line_in_root.to_string()),
             "find" | "find-pkg-share" => meter.find(arguments),
             _ => return Ok(None),

@@ -3,6 +3,7 @@
 mod child;
 mod expand;
 mod expression;
+mod facts;
 mod meter;
 mod shadow;
 

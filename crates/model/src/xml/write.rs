@@ -48,6 +48,13 @@ impl Element {
             return out.push_str("/>\n");
         }
         out.push('>');
+        if !self.children.is_empty() {
+            out.push('\n');
+            self.children.iter().for_each(|child| child.write(depth + 1, out));
+            line_start = out.len();
+            out.push_str(&indent);
+        }
+        // Text goes last, since in xacro it may use what the children define.
         for letter in self.text.chars() {
             if letter == '\n' || (letter == ' ' && out.len() - line_start > LONG_LINE) {
                 out.push('\n');
@@ -55,11 +62,6 @@ impl Element {
             } else {
                 escape(letter, false, out);
             }
-        }
-        if !self.children.is_empty() {
-            out.push('\n');
-            self.children.iter().for_each(|child| child.write(depth + 1, out));
-            out.push_str(&indent);
         }
         out.extend(["</", &self.name, ">\n"]);
     }

@@ -92,6 +92,38 @@ fn faults_are_placed_in_the_users_files() {
     assert_says(&misspelt, 3, "no parameter `m`");
 }
 
+#[test]
+fn an_include_inside_a_macro_sees_its_parameters() {
+    let main = "<xacro:macro name='m' params='side'><xacro:include filename='part.xacro'/>\
+                <link name='${name}'/></xacro:macro><xacro:m side='left'/>";
+    let part = "<xacro:property name='name' value='${side}_arm'/>";
+    let read = expand(&[("r.xacro", main), ("part.xacro", part)], &[]).unwrap();
+    assert_eq!(read.robot.links[0].name, "left_arm");
+}
+
+#[test]
+fn names_that_xacro_rs_would_mix_up_are_right_or_refused() {
+    let set = |name: &str, value: &str| format!("<xacro:property name='{name}' value='{value}'/>");
+    let define = |name: &str, params: &str, body: &str| {
+        format!("<xacro:macro name='{name}' params='{params}'>{body}</xacro:macro>")
+    };
+    let (link, other) = ("<link name='${b}'/>", "<link name='2'/>");
+    for text in [
+        define("m", "a:=1", &[&set("b", "${a}"), "<c d='${b}'/>", &set("a", "2"), link].concat())
+            + "<xacro:m/>",
+        define("m", "a:=2 b:=${a}", link) + "<xacro:m/>",
+        define("k", "b:=1", link)
+            + &define("m", "", &define("k", "", other))
+            + "<xacro:m/><xacro:k/>",
+        set("pi", "3") + &set("b", "${floor(radians(59))}") + link,
+    ] {
+        match expand(&[("r.xacro", &(set("a", "1") + &text))], &[]) {
+            Ok(read) => assert_eq!(read.robot.links[0].name, "1"),
+            Err(fault) => assert_says(&fault, 1, "does not support"),
+        }
+    }
+}
+
 /// Each of these has another value in xacro-rs than in ROS's xacro. With the latter on the PATH
 /// the file is read, and otherwise it is refused.
 #[test]
