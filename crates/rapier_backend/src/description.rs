@@ -26,6 +26,11 @@ fn options() -> Vec<OptionHelp> {
         option("precision", &["f64", "f32"], "The floating-point type; stock is f32 only"),
         option("joints", &["multibody", "impulse"], "Reduced coordinates, or constrained bodies"),
         option("substeps", &[], "Substeps in each step: 1 when matched, 4 in stock"),
+        option(
+            "passes",
+            &[],
+            "Passes of the constraint solver: 1, or 200 where a remedy needs more",
+        ),
         OptionHelp { repeatable: true, ..fix },
     ]
 }
@@ -102,7 +107,10 @@ fn beyond_remedy(cause: Cause, joints: Joints) -> Option<&'static str> {
         (Cause::Timestep, _) => {
             Some("Lower `dt`, or raise `num_solver_iterations` (`substeps=N`).")
         }
-        (_, Joints::Impulse) => Some("Use multibody joints, which hold exactly."),
+        (_, Joints::Impulse) => Some(
+            "Use multibody joints, which hold exactly, or raise `num_internal_pgs_iterations` \
+             (`passes=N`).",
+        ),
         (_, Joints::Multibody) => None,
     }
 }

@@ -42,8 +42,8 @@ pub(crate) const STABILIZATION: Trap = Trap {
     reason: "The pass drains energy from impulse joints",
 };
 pub(crate) const SOFTNESS: Trap = Trap {
-    setting: "softness.natural_frequency",
-    default: "1e6 Hz",
+    setting: "GenericJoint::softness",
+    default: "1e6 Hz, critically damped",
     reason: "Joints and their friction would give way, the more the smaller the step",
 };
 pub(crate) const DAMPING: Trap = Trap {

@@ -13,8 +13,9 @@ pub(crate) const REMEDIES: [Cause; 7] = [
     Cause::Timestep,
 ];
 
-/// Beyond this a step costs so much that the run looks hung; a smaller step does the same job.
+// Beyond these a step costs so much that the run looks hung.
 const MAX_SUBSTEPS: usize = 1000;
+const MAX_PASSES: usize = 100_000;
 
 /// Rapier's two ways to join bodies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,8 @@ pub(crate) struct Settings {
     pub(crate) joints: Joints,
     /// `None` leaves Rapier's default.
     pub(crate) substeps: Option<usize>,
+    /// Of the constraint solver in each substep. `None` leaves it to the remedies.
+    pub(crate) passes: Option<usize>,
     remedies: Vec<Cause>,
 }
 
@@ -45,12 +48,13 @@ impl Settings {
         let impulse = options.has("joints", "impulse");
         let wanted = |cause: &Cause| !stock || options.has("fix", cause.name());
         let remedies: Vec<Cause> = REMEDIES.into_iter().filter(wanted).collect();
-        let substeps = options.get("substeps").map(parse_substeps).transpose()?;
+        let substeps = count(options, "substeps", MAX_SUBSTEPS)?;
         Ok(Self {
             stock,
             precision: if single { Precision::F32 } else { Precision::F64 },
             joints: if impulse { Joints::Impulse } else { Joints::Multibody },
             substeps: substeps.or(remedies.contains(&Cause::Timestep).then_some(1)),
+            passes: count(options, "passes", MAX_PASSES)?,
             remedies,
         })
     }
@@ -83,13 +87,15 @@ fn check_combination(options: &Options) -> Result<(), EngineError> {
     Ok(())
 }
 
-fn parse_substeps(text: &str) -> Result<usize, EngineError> {
-    text.parse().ok().filter(|count| (1..=MAX_SUBSTEPS).contains(count)).ok_or_else(|| {
-        refuse(
-            &format!("`substeps` cannot be `{text}`"),
-            &format!("give a whole number from 1 to {MAX_SUBSTEPS}"),
-        )
-    })
+fn count(options: &Options, key: &str, most: usize) -> Result<Option<usize>, EngineError> {
+    let Some(text) = options.get(key) else { return Ok(None) };
+    match text.parse() {
+        Ok(count) if (1..=most).contains(&count) => Ok(Some(count)),
+        _ => Err(refuse(
+            &format!("`{key}` cannot be `{text}`"),
+            &format!("give a whole number from 1 to {most}"),
+        )),
+    }
 }
 
 fn refuse(problem: &str, fix: &str) -> EngineError {

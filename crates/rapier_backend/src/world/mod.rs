@@ -5,6 +5,8 @@ mod connection;
 mod convert;
 mod forces;
 mod impulse;
+mod joint_remedies;
+mod mass;
 mod matched;
 mod multibody;
 mod remedies;

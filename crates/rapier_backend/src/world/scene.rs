@@ -32,6 +32,8 @@ pub(crate) struct Scene {
     /// The root link's origin in its body's frame.
     pub(super) base_origin: Vector,
     pub(super) parameters: IntegrationParameters,
+    /// Whether some constraint disturbs another, so that one pass does not solve them.
+    pub(super) coupled: bool,
     pub(crate) setup: Setup,
 }
 
@@ -45,6 +47,7 @@ impl Scene {
             free_base: None,
             base_origin: Vector::ZERO,
             parameters: IntegrationParameters::default(),
+            coupled: false,
             setup: Setup::default(),
         }
     }

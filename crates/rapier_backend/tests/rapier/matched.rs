@@ -7,7 +7,9 @@ use nalgebra::{Matrix3, UnitVector3, Vector3};
 
 use crate::newton_euler::{imbalance, imbalance_if_implicit};
 use crate::pendulum::{Pendulum, SWING, WEIGHT, off_exact_swing};
-use crate::support::{STEP, Trial, arm, assert_above, assert_below, inertial, load, robot};
+use crate::support::{
+    STEP, Trial, arm, assert_above, assert_below, distance, inertial, load, robot,
+};
 
 #[test]
 fn the_swing_follows_semi_implicit_euler() {
@@ -52,6 +54,22 @@ fn friction_sticks_on_several_joints_at_once() {
     });
     let end = Trial::skewed(&urdf, false, 0.0).end("rapier", &urdf, 10);
     end.velocities.iter().for_each(|velocity| assert_below(velocity / STEP, 1e-12));
+    let one_pass = Trial::skewed(&urdf, false, 0.0).end("rapier:passes=1", &urdf, 10);
+    assert_above(one_pass.velocities[0] / STEP, 1e-2);
+}
+
+#[test]
+fn friction_is_left_out_of_the_implicit_coriolis_forces() {
+    let rubbing = robot("skewed_arm", |robot| robot.joints[0].friction = 10.0);
+    // An effort that cancels the friction of a sliding joint should change nothing.
+    let leftover = |step: f64| {
+        let mut trial = Trial::skewed(&rubbing, false, 2.0).with_step(step);
+        let smooth = trial.end("rapier", &arm(), 1);
+        trial.input.efforts[0] += 10_f64.copysign(trial.state.velocities[0]);
+        distance(trial.end("rapier", &rubbing, 1).velocities, smooth.velocities) / step
+    };
+    assert_above(leftover(1e-3), 1e-3);
+    assert_below(leftover(1e-3) / leftover(1e-4) - 10.0, 0.1);
 }
 
 #[test]
@@ -172,7 +190,7 @@ fn every_changed_default_is_listed_once() {
         "frame of a free multibody's root",
         "Multibody::damping",
         "Multibody::frictions",
-        "softness.natural_frequency",
+        "GenericJoint::softness",
         "num_internal_pgs_iterations",
     ];
     assert_eq!(settings, expected);
