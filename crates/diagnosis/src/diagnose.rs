@@ -16,7 +16,7 @@ use crate::wording::{self, Place, Wording, number};
 use crate::{FailedMotion, Subject};
 
 /// The most sets of fresh samples that an explanation is tried on.
-const ROUNDS: u64 = 4;
+const ROUNDS: u64 = 5;
 
 /// Finds from the engine's motion alone what it is really simulating, the weightiest difference
 /// first.
@@ -150,16 +150,17 @@ impl Case<'_> {
         let clock = Clock::of(&survey);
         let mut evidence = survey.evidence(clock.ratio, clock.error);
         let mut fit = self.fitter(&evidence).judge(Vec::new());
-        let mut searches = 0;
+        let mut failed_searches = 0;
         for round in 1..=ROUNDS {
-            if fit.fits || searches == 2 && !self.fitter(&evidence).fit(fit.changes.clone()).fits {
+            // The first search may fail only because its samples did not suit the engine.
+            if fit.fits || failed_searches == 2 {
                 break;
             }
             let fitter = self.fitter(&evidence);
             fit = fitter.fit(fit.changes);
             if !fit.fits {
                 fit = search(&fitter);
-                searches += 1;
+                failed_searches += usize::from(!fit.fits);
             }
             // Samples that suit the engine's own model show it more sharply.
             let suited = self.survey(fitter.plant(&fit.changes), round)?.filter(Survey::is_finite);

@@ -19,6 +19,10 @@ const LONGEST_STEP: f64 = 0.01;
 /// The share of a time scale at which truncation falls under 1e-9.
 const FINE_SHARE: f64 = 0.005;
 
+/// Engines turn a free body by a series below about 1e-3 rad a step, and exactly above it. No
+/// extrapolation can cross that seam, so a fine ladder stays under this, in rad.
+const SMALL_TURN: f64 = 9e-4;
+
 /// The longest step of a ladder, as a share of the model's shortest time scale.
 ///
 /// Truncation grows as its fourth power, and the round-off of a velocity as its inverse. At rest
@@ -85,12 +89,13 @@ impl Scales {
         }
         let speeds = motions.iter().flat_map(|body| [body.spin.norm(), body.velocity.norm()]);
         let speed = largest(speeds.chain(velocities(&sample.state)));
+        let turn_rate = motions[0].spin.norm() * FINE_SHARE / SMALL_TURN;
         let distances = motions.iter().map(|body| body.origin().norm());
         Self {
             mass_matrix,
             rounded_forces: &forces + far_levers,
             forces,
-            rate: largest([damping_rate, spring_rate, 2.0 * speed]),
+            rate: largest([damping_rate, spring_rate, 2.0 * speed, turn_rate]),
             speed,
             extent: largest(distances.chain(sample.state.positions.iter().copied())).max(1.0),
         }

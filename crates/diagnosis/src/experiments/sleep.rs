@@ -95,10 +95,12 @@ fn judge(wording: &Wording, plant: &Plant, freeze: &Freeze, during: &str) -> Opt
     let unforced = |&freedom: &usize| {
         let joint =
             freedom.checked_sub(base_freedoms(moving)).map(|slot| &mechanism.tree.joints[slot]);
-        let available = joint
-            .map_or(0.0, |joint| joint.friction.abs() + (joint.damping * speeds[freedom]).abs());
-        speeds[freedom].abs() > 1e-9
-            && needed[freedom].abs() > 2.0 * available + 1e-7 * masses[freedom]
+        let (friction, damping) =
+            joint.map_or((0.0, 0.0), |joint| (joint.friction, joint.damping * speeds[freedom]));
+        // Damping alone never brings a joint to rest, but it can help friction to.
+        let available = if friction > 0.0 { 1.001 * friction + damping.abs() } else { 0.0 };
+        let stop = (masses[freedom] * sample.accelerations[freedom]).abs();
+        speeds[freedom].abs() > 1e-9 && (needed[freedom] - damping).abs() > available + 0.25 * stop
     };
     let fastest = (0..speeds.len())
         .filter(unforced)

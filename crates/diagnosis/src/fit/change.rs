@@ -192,6 +192,16 @@ impl Change {
         site.places(robot).into_iter().enumerate().map(target).collect()
     }
 
+    /// A negative rotor or a negative multiple of an inertia can only stand in for something else.
+    pub(crate) fn is_possible(&self) -> bool {
+        let least = match self.kind {
+            Kind::Armature => 0.0,
+            Kind::Density | Kind::InertiaScale => -1.0,
+            _ => return true,
+        };
+        self.values.iter().all(|&value| value > least * 1.001 - 1e-9)
+    }
+
     /// `file` is the robot as declared, with its shapes.
     pub(crate) fn apply(&self, plant: &mut Plant, file: &Robot) {
         for (place, values) in self.targets(file) {
@@ -275,7 +285,7 @@ fn changed_inertial(kind: Kind, values: &[f64], mut inertial: Inertial, link: &L
             };
         }
         Kind::Mass => *mass += values[0],
-        Kind::Density => {
+        Kind::Density if *mass != 0.0 => {
             *mass *= 1.0 + values[0];
             *tensor *= 1.0 + values[0];
         }

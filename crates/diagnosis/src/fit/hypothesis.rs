@@ -10,8 +10,8 @@ use super::{Change, Evidence, Kind, Scope};
 use crate::plant::{Mechanism, Plant};
 use crate::tolerance::largest;
 
-/// How much better a fit must be for each further change or value, in units of log-likelihood.
-const PARSIMONY: f64 = 10.0;
+/// Each further change or value must cut the misfit by this share, or by more if the rows are few.
+const PARSIMONY: f64 = 0.05;
 
 /// A set of changes, and how well it accounts for the evidence.
 #[derive(Debug, Clone)]
@@ -21,7 +21,7 @@ pub(crate) struct Fit {
     pub misfit: f64,
     /// Whether every row is within tolerance.
     pub fits: bool,
-    /// Misfit and complexity together. Lower is better.
+    /// Complexity, and misfit in the same units. Lower is better.
     pub score: f64,
 }
 
@@ -69,12 +69,14 @@ impl Fitter<'_> {
     fn summarise(&self, changes: Vec<Change>, residual: &DVector<f64>) -> Fit {
         let rows = residual.len() as f64;
         let misfit = residual.norm() / rows.sqrt();
-        let sound = misfit.is_finite() && !self.is_vacuous(&changes);
+        let sound = misfit.is_finite()
+            && !self.is_vacuous(&changes)
+            && changes.iter().all(Change::is_possible);
         let misfit = if sound { misfit } else { f64::INFINITY };
         let fits = sound && largest(residual.iter().copied()) <= 1.0;
         let mut fit = Fit { changes, misfit, fits, score: 0.0 };
-        fit.score = 2.0 * rows * misfit.hypot(self.evidence.noise).ln()
-            + PARSIMONY * fit.complexity() as f64;
+        fit.score = fit.complexity() as f64
+            + misfit.hypot(self.evidence.noise).ln() / PARSIMONY.max(5.0 / rows);
         fit
     }
 
@@ -93,9 +95,25 @@ impl Fitter<'_> {
             && cancels_effort(self.plant(changes))
     }
 
+    /// Fits some changes with a further one at an index.
+    pub(super) fn fit_with(&self, changes: &[Change], index: usize, added: &Change) -> Fit {
+        let with = |added: Change| {
+            let mut changes = changes.to_vec();
+            changes.insert(index, added);
+            self.fit(changes)
+        };
+        let fit = with(added.clone());
+        if fit.fits || !matches!(added.kind, Kind::Tilt | Kind::Axis) {
+            return fit;
+        }
+        // A turn out of a robot's plane has no effect to first order, so a fit cannot start at zero.
+        let askew = with(Change { values: vec![0.03, 0.05, 0.04], ..added.clone() });
+        if askew.misfit < 0.9 * fit.misfit { askew } else { fit }
+    }
+
     /// Fits the free values, by Gauss–Newton from those that they have.
     pub(crate) fn fit(&self, changes: Vec<Change>) -> Fit {
-        const ITERATIONS: usize = 12;
+        const ITERATIONS: usize = 24;
         let mut here = Neighbourhood::of(self.plant(&changes), self.evidence);
         let mut best = self.summarise(changes, &here.residual);
         for _ in 0..ITERATIONS {
@@ -103,7 +121,7 @@ impl Fitter<'_> {
                 break;
             }
             let steps = self.basis(&here, &best.changes).solve(-&here.residual);
-            let improvement = [1.0, 0.3].into_iter().find_map(|length| {
+            let improvement = [1.0, 0.3, 0.03].into_iter().find_map(|length| {
                 let changes = moved(&best.changes, &steps, length);
                 let there = Neighbourhood::of(self.plant(&changes), self.evidence);
                 (there.residual.norm() < here.residual.norm()).then_some((changes, there))

@@ -21,7 +21,7 @@ pub(crate) fn search(fitter: &Fitter) -> Fit {
     // An importer that recomputes inertias changes every link, each in its own way.
     let beside_inertia: Vec<Change> =
         candidates.into_iter().filter(goes_with_any_inertia).collect();
-    for (kind, doubtful_from) in [(Kind::Tensor, 3), (Kind::WholeInertial, usize::MAX)] {
+    for (kind, doubtful_from) in [(Kind::Tensor, 2), (Kind::WholeInertial, usize::MAX)] {
         let inertial = |change: &&Change| {
             matches!(change.kind.cause(), Cause::Inertia | Cause::Armature | Cause::Kinematics)
         };
@@ -77,13 +77,28 @@ fn grow(fitter: &Fitter, start: Fit, candidates: &[Change], width: usize) -> Fit
 
 /// A set of changes with each of its most promising additions, fitted.
 fn children(fitter: &Fitter, parent: &Fit, candidates: &[Change], width: usize) -> Vec<Fit> {
+    let fitted = |&(_, added): &(f64, &Change)| {
+        fitter.fit_with(&parent.changes, parent.changes.len(), added)
+    };
+    // Defaults are few and likely, so they are tried before all else is ranked.
+    let defaults: Vec<Change> =
+        candidates.iter().filter(|change| change.scope == Scope::All).cloned().collect();
+    let ranked = fitter.rank(&parent.changes, &defaults);
+    let fitting: Vec<Fit> = ranked
+        .iter()
+        .take(3)
+        .filter(|(share, _)| share * parent.misfit < 1.0)
+        .map(fitted)
+        .filter(|fit| fit.fits)
+        .collect();
+    if !fitting.is_empty() {
+        return fitting;
+    }
     let ranked = fitter.rank(&parent.changes, candidates);
     let simple = ranked.iter().skip(2 * width).filter(|(_, change)| change.free.len() <= 1);
     let promising = ranked.iter().take(2 * width).chain(simple.take(width));
     promising
-        .map(|&(_, added)| {
-            fitter.fit([parent.changes.as_slice(), std::slice::from_ref(added)].concat())
-        })
+        .map(fitted)
         .filter(|child| child.fits || child.misfit < PROGRESS * parent.misfit)
         .collect()
 }

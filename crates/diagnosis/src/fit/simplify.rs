@@ -7,7 +7,7 @@ use super::{Change, Fit, Fitter};
 /// The candidates that are fitted in the place of each change.
 const RIVALS_TRIED: usize = 20;
 /// How much worse a rival's score can be, and it still be listed: about three further values.
-const RIVAL_MARGIN: f64 = 35.0;
+const RIVAL_MARGIN: f64 = 3.5;
 /// Beside an unexplained rest, a change is named only if it is this many times as large.
 const STANDS_OUT: f64 = 10.0;
 
@@ -117,9 +117,7 @@ fn replacements(fitter: &Fitter, fit: &Fit, index: usize, candidates: &[Change])
         if options.iter().any(covers) {
             continue;
         }
-        let mut changes = others.clone();
-        changes.insert(index, candidate.clone());
-        let option = fitter.fit(changes);
+        let option = fitter.fit_with(&others, index, candidate);
         if option.fits {
             options.push(drop_values(fitter, option, index, &|old, new| {
                 new.fits && new.score < old.score
@@ -130,7 +128,7 @@ fn replacements(fitter: &Fitter, fit: &Fit, index: usize, candidates: &[Change])
     let least = options.iter().map(|option| option.score).fold(f64::INFINITY, f64::min);
     let key = |option: &Fit| {
         (
-            ((option.score - least) / 4.0) as u64,
+            ((option.score - least) / 0.4) as u64,
             option.changes[index].kind,
             option.changes[index].scope,
         )

@@ -369,7 +369,7 @@ fn drive(context: &Context) -> Statement {
         _ => format!("{joints} {has} {is} {unit} of {name} where your file declares {was}"),
     };
     if !rest.is_empty() {
-        message += &format!("; that of {} differs too", context.wording.joints(&rest));
+        message += &format!("; the {name} of {} is off too", context.wording.joints(&rest));
     }
     let quantity = Quantity {
         name: format!("{name} ({unit})"),

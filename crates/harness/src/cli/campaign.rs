@@ -96,7 +96,7 @@ fn specimens(paths: &[PathBuf]) -> Result<Vec<Specimen>, Failure> {
     let settings = CheckSettings::default();
     for item in inputs::robots(paths, &settings)? {
         // Refuses what `check` would.
-        prepare::prepare(&item, model::Tolerance::default())?;
+        prepare::prepare(&item, |tolerance| tolerance)?;
         if let Some(file) = &item.file {
             specimens.push(Specimen {
                 name: item.name,
