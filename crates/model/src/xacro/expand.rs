@@ -89,7 +89,8 @@ fn explain(error: &XacroError, meter: &Meter) -> Failure {
         )),
         XacroError::UndefinedArgument { name } => Failure::Refused(meter.here(
             format!("the xacro argument {} has no value", quoted(name)),
-            "give its <xacro:arg> a default, or set it in a scenario's `[robot] xacro_args`",
+            "give its <xacro:arg> a default, or set it with --xacro-arg NAME=VALUE \
+             or in a scenario's `[robot] xacro_args`",
         )),
         _ => {
             let said = error.to_string();
