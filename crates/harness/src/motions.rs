@@ -77,16 +77,18 @@ impl Author<'_> {
     fn driven(&mut self) -> (String, Scenario) {
         let initial = self.pose("driven");
         let clock = clock(self.settings.timestep, DURATION);
+        // A held wrench that bears a free robot's weight would spin it up once it tips.
+        let gravity = Conditions::DEFAULT_GRAVITY * f64::from(!self.settings.floating_base);
         let push = self.draws("driven acceleration", ACCELERATION);
         let rows = [(0, 1.0), (1, -1.0), (2, 0.5)].map(|(third, share)| {
             let accelerations: Vec<f64> = push.iter().map(|push| share * push).collect();
             let speeds: Vec<f64> = accelerations.iter().map(|a| a * DURATION / 6.0).collect();
-            let input = self.input(&Conditions::DEFAULT_GRAVITY, &initial, &accelerations, &speeds);
+            let input = self.input(&gravity, &initial, &accelerations, &speeds);
             (clock.time(third * clock.steps() / 3), input)
         });
         let inputs = Schedule::from_rows(rows.into()).expect("thirds of a duration rise from zero");
         let story = "Every joint is driven one way, back, and forth again";
-        self.scenario("driven", story, clock, Conditions::DEFAULT_GRAVITY, initial, inputs)
+        self.scenario("driven", story, clock, gravity, initial, inputs)
     }
 
     fn released(&mut self) -> (String, Scenario) {
@@ -108,7 +110,7 @@ impl Author<'_> {
         self.undriven("thrown", "Thrown with a spin", initial)
     }
 
-    /// So slow a motion needs no fine step, unless the damping does.
+    /// So slow a motion needs no fine step, unless damping or friction could stop it in one.
     fn drifting(&mut self) -> (String, Scenario) {
         let mut initial = self.pose("drifting");
         let speeds = self.draws("drifting velocity", DRIFT_SPEED);
@@ -121,7 +123,8 @@ impl Author<'_> {
         let coarse = rounded(DRIFT_STEP_FACTOR * self.settings.timestep);
         let stiff =
             self.dynamics.fastest_damping_rate(&initial).is_ok_and(|rate| rate * coarse > 1.0);
-        let timestep = if stiff || coarse > 0.02 { self.settings.timestep } else { coarse };
+        let rubs = self.urdf.robot.moving_joints().any(|joint| joint.friction > 0.0);
+        let timestep = if stiff || rubs || coarse > 0.02 { self.settings.timestep } else { coarse };
         let accelerations: Vec<f64> = speeds.iter().map(|speed| speed / DRIFT_DURATION).collect();
         let input = self.input(&Vector3::zeros(), &initial, &accelerations, &speeds);
         let story = "Every joint creeps along without gravity, slowly enough for an engine to doze";

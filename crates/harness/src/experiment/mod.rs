@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use analytic::multibody::Dynamics;
 use backend::Model;
-use model::{BodyTree, Clock, Conditions, Scenario, State, Subject, Urdf};
+use model::{BodyTree, Clock, Scenario, State, Subject, Urdf};
 use nalgebra::Vector3;
 
 pub(crate) use columns::Columns;
@@ -45,10 +45,6 @@ impl Experiment {
 
     pub(crate) fn clock(&self) -> Clock {
         self.scenario.clock
-    }
-
-    pub(crate) fn conditions(&self) -> Conditions {
-        Conditions { gravity: self.gravity, timestep: self.clock().timestep() }
     }
 
     pub(crate) fn model(&self) -> Model<'_> {

@@ -29,6 +29,11 @@ pub(crate) fn explain(
         }
         other => other?,
     };
+    if let Some(diverged) = failed.iter().find(|attempt| attempt.diverged_at().is_some()) {
+        for finding in findings.iter_mut().filter(|finding| finding.cause == Cause::Unexplained) {
+            finding.message = format!("{}; {}", symptom(diverged), finding.message);
+        }
+    }
     if !findings.is_empty() {
         return Ok(findings);
     }

@@ -17,7 +17,7 @@ mod yardstick;
 use analytic::ReferenceError;
 use backend::{Cause, Engine, EngineError, Simulation};
 use diagnosis::Subject;
-use model::{Scenario, States};
+use model::{Conditions, Scenario, States};
 use rayon::prelude::*;
 use results::{Problem, Run, RunError, Table, Verdict};
 
@@ -65,7 +65,7 @@ impl Standard {
 
 /// The motions of one robot, solved once for every engine.
 pub(crate) struct Trial {
-    /// The first sets the gravity and the step of the model check, and is the one that is repeated.
+    /// The first sets the step of the model check, and is the one that is halved and repeated.
     pub(crate) motions: Vec<Standard>,
     pub(crate) seed: u64,
 }
@@ -104,9 +104,11 @@ impl Trial {
     fn examine(&self, engine: &Engine, judged: &mut Judged) -> Result<(), EngineError> {
         let lead = self.motions[0].experiment();
         let description = engine.description();
+        let mut gravities = self.motions.iter().map(|motion| motion.experiment().gravity);
+        let gravity = gravities.find(|gravity| gravity.norm() > 0.0).unwrap_or(lead.gravity);
         let subject = Subject {
             model: lead.model(),
-            conditions: lead.conditions(),
+            conditions: Conditions { gravity, timestep: lead.clock().timestep() },
             description,
             seed: self.seed,
         };

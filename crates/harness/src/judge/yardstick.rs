@@ -1,7 +1,7 @@
 //! What textbook schemes make of a motion at its step. No engine has a say in it.
 
 use analytic::ReferenceError;
-use analytic::recurrence::{Damping, Scheme};
+use analytic::recurrence::Scheme;
 use backend::Precision;
 use model::States;
 use rayon::prelude::*;
@@ -59,9 +59,7 @@ fn stable_schemes(experiment: &Experiment, damping_rate: f64) -> Vec<Scheme> {
     let stiff = experiment.clock().timestep() * damping_rate >= STABILITY_LIMIT;
     let floating = experiment.initial.base.is_some();
     let mut schemes = Scheme::distinct(Scheme::YARDSTICK, &experiment.tree, floating);
-    schemes.retain(|scheme| {
-        !stiff || matches!(scheme, Scheme::SemiImplicitEuler { damping: Damping::Implicit, .. })
-    });
+    schemes.retain(|scheme| !stiff || scheme.damps_implicitly());
     schemes
 }
 
