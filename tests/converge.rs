@@ -1,1 +1,66 @@
-//! End-to-end tests: converge.
+//! `harness converge`.
+
+use approx::assert_abs_diff_eq;
+use serde_json::Value;
+
+use crate::run::swing;
+use crate::support::Sandbox;
+
+fn sweeps(sandbox: &Sandbox) -> Value {
+    serde_json::from_str::<Value>(&sandbox.read("reports/convergence/convergence.json")).unwrap()["engines"].take()
+}
+
+#[test]
+fn a_right_model_has_order_one_and_a_wrong_one_order_zero() {
+    let sandbox = swing(2.0, 0.001, "");
+    let engines = ["--engine", "rapier", "--engine", "rapier:stock"];
+    let outcome = sandbox.harness(["converge", "swing.toml"].iter().chain(&engines));
+    outcome.exits(1).prints(&["follows semi-implicit Euler", "wrong model", "damping"]);
+    let sweeps = sweeps(&sandbox);
+    assert_abs_diff_eq!(sweeps[0]["order"].as_f64().unwrap(), 1.0, epsilon = 0.1);
+    assert_abs_diff_eq!(sweeps[1]["order"].as_f64().unwrap(), 0.0, epsilon = 0.1);
+    assert!(sweeps[0]["round_off_floor"].is_null() && sweeps[1]["round_off_floor"].is_null());
+    assert!(sandbox.read("reports/convergence/index.html").contains("rapier:stock"));
+}
+
+#[test]
+fn a_round_off_floor_is_not_a_wrong_model() {
+    let sandbox = swing(0.5, 2e-5, "");
+    let arguments =
+        ["converge", "swing.toml", "--engine", "rapier:precision=f32", "--max-steps", "250000"];
+    let outcome = sandbox.harness(arguments).exits(0).prints(&["round-off floor"]);
+    assert!(!outcome.stdout.contains("wrong model"));
+}
+
+#[test]
+fn the_largest_step_passes_a_run_and_a_larger_one_does_not() {
+    for tolerance in ["position = 0.001", "position = 0.03", "energy = 0.001"] {
+        let tolerance = format!("[tolerance]\n{tolerance}");
+        let sandbox = swing(1.0, 0.001, &tolerance);
+        sandbox.harness(["converge", "swing.toml"]).exits(0).prints(&["confirmed by a run"]);
+        let step = sweeps(&sandbox)[0]["largest_step"]["timestep"].as_f64().unwrap();
+        swing(1.0, step, &tolerance).harness(["run", "swing.toml"]).exits(0);
+        swing(1.0, 1.11 * step, &tolerance).harness(["run", "swing.toml"]).exits(1);
+    }
+}
+
+#[test]
+fn a_step_that_no_run_has_confirmed_is_not_a_pass() {
+    let sandbox = swing(1.0, 0.001, "");
+    sandbox
+        .harness(["converge", "swing.toml", "--position", "1e-9"])
+        .exits(3)
+        .prints(&["not confirmed"]);
+}
+
+#[test]
+#[ignore = "takes 2.7 million steps"]
+fn rapier_meets_the_iftomm_criterion_at_3_7_microseconds() {
+    let sandbox = Sandbox::new();
+    sandbox.harness(["converge", "iftomm_pendulum", "--energy-joules", "5e-5"]).exits(0);
+    assert_abs_diff_eq!(
+        sweeps(&sandbox)[0]["largest_step"]["timestep"].as_f64().unwrap(),
+        3.7e-6,
+        epsilon = 1.1e-7
+    );
+}
