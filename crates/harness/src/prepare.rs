@@ -64,13 +64,8 @@ impl Refusal {
     }
 }
 
-/// `defaults` holds wherever a scenario sets no tolerance of its own.
-pub(crate) fn prepare(item: &Item, defaults: Tolerance) -> Result<Prepared, Box<Refusal>> {
-    prepare_with(item, |own| with_defaults(own, defaults))
-}
-
 /// `tolerance` gives the tolerance to judge by, from a scenario's own.
-pub(crate) fn prepare_with(
+pub(crate) fn prepare(
     item: &Item,
     tolerance: impl Fn(Tolerance) -> Tolerance,
 ) -> Result<Prepared, Box<Refusal>> {

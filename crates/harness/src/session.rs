@@ -16,7 +16,7 @@ use crate::context::Contender;
 use crate::inputs::{Item, slashed};
 use crate::judge::{self, Judged, Standard, Trial};
 use crate::motions::CheckSettings;
-use crate::prepare::{Prepared, prepare};
+use crate::prepare::{Prepared, prepare, with_defaults};
 use crate::project::{self, Project};
 use crate::{console, generated};
 
@@ -74,7 +74,8 @@ impl<'a> Session<'a> {
 
     fn run_item(&self, item: &Item, contenders: &[&Contender]) -> Result<Outcome, Diagnostic> {
         self.progress.set_message(console::inert(&item.name));
-        let Prepared { trial, mut record } = match prepare(item, self.project.tolerance) {
+        let tolerance = |own| with_defaults(own, self.project.tolerance);
+        let Prepared { trial, mut record } = match prepare(item, tolerance) {
             Ok(prepared) => prepared,
             Err(refusal) => {
                 refusal.warnings.iter().for_each(|warning| self.warn(&warning.into(), item));

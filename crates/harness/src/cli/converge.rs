@@ -75,7 +75,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let given = Tolerance { position, velocity, energy, energy_joules };
     let contenders = context.contenders(&context.specs(&args.engines, DEFAULT_ENGINES)?)?;
     let item = Item::scenario(&args.scenario);
-    let Prepared { trial, record } = prepare::prepare_with(&item, |own| {
+    let Prepared { trial, record } = prepare::prepare(&item, |own| {
         prepare::with_defaults(given, prepare::with_defaults(own, context.project.tolerance))
     })?;
     record.warnings.iter().map(console::describe).for_each(console::warning);

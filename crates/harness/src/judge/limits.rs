@@ -5,6 +5,7 @@ use model::Motion;
 
 use super::Standard;
 use super::distance::{Quantity, Sizes};
+use super::trajectory::ROUND_OFF_SPREAD;
 use super::yardstick::{MARGIN, WIDEST_SHARE};
 
 /// The most that one quantity may differ from the truth, from the start to a sample.
@@ -140,8 +141,7 @@ impl Standard {
 
     fn still_limit(&self, precision: Precision) -> Limit {
         let horizon = self.yardstick.horizon;
-        let round_off =
-            self.truth.round_off(Quantity::Still, self.experiment().last_sample(), precision);
+        let round_off = self.round_off(Quantity::Still, self.experiment().last_sample(), precision);
         Limit {
             set_by_user: false,
             reason: "A coordinate that stays still in truth is held to round-off, and the \
@@ -153,7 +153,19 @@ impl Standard {
     }
 
     fn floor(&self, quantity: Quantity, sample: usize, precision: Precision) -> f64 {
-        self.truth.round_off(quantity, sample, precision)
+        self.round_off(quantity, sample, precision)
             + MARGIN * self.truth.own_error(quantity, sample)
+    }
+
+    /// Of the state in every step, and of the geometry that keeps a still hinge in balance.
+    fn round_off(&self, quantity: Quantity, sample: usize, precision: Precision) -> f64 {
+        let time = self.experiment().time_of(sample);
+        let acceleration = ROUND_OFF_SPREAD * precision.epsilon() * self.yardstick.imbalance;
+        let of_geometry = match quantity {
+            Quantity::Angle | Quantity::Still => 0.5 * acceleration * time * time,
+            Quantity::AngularVelocity => acceleration * time,
+            Quantity::Length | Quantity::LinearVelocity | Quantity::Energy => 0.0,
+        };
+        self.truth.round_off(quantity, sample, precision) + of_geometry
     }
 }

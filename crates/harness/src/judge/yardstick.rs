@@ -3,7 +3,7 @@
 use analytic::ReferenceError;
 use analytic::recurrence::Scheme;
 use backend::Precision;
-use model::States;
+use model::{Motion, States};
 use rayon::prelude::*;
 
 use super::distance::{self, Quantity, Sizes};
@@ -30,6 +30,9 @@ pub(crate) struct Yardstick {
     pub(crate) still: Vec<bool>,
     /// The largest range of any angle, and of any length, that is not still.
     pub(crate) range: Sizes,
+    /// How fast a still hinge would speed up, in rad/s², if its load's lever were off by the
+    /// load's whole distance from the origin. Rounding the geometry gives ε times that.
+    pub(crate) imbalance: f64,
     /// λmax(M⁻¹B) at the start, in 1/s.
     pub(crate) damping_rate: f64,
 }
@@ -51,7 +54,8 @@ impl Yardstick {
         let errors: Vec<Vec<Sizes>> =
             motions.iter().map(|(_, states)| truth.errors(states, &[])).collect();
         let (horizon, errors) = horizon(truth, &errors, &range);
-        Ok(Self { motions, horizon, errors, still, range, damping_rate })
+        let imbalance = imbalance(experiment, &still);
+        Ok(Self { motions, horizon, errors, imbalance, still, range, damping_rate })
     }
 }
 
@@ -76,6 +80,28 @@ fn still_freedoms(truth: &Truth, motions: &[(Scheme, States)]) -> Vec<bool> {
         }
     }
     still
+}
+
+fn imbalance(experiment: &Experiment, still: &[bool]) -> f64 {
+    let Experiment { tree, initial, gravity, .. } = experiment;
+    let first_joint = still.len() - tree.joints.len();
+    if !still[first_joint..].contains(&true) {
+        return 0.0;
+    }
+    let poses = tree.poses(initial.base.unwrap_or_default().world_from_base(), &initial.positions);
+    let masses =
+        tree.bodies.iter().zip(&poses).map(|(body, pose)| body.mass_properties.transformed(pose));
+    let mut loads: Vec<f64> =
+        masses.map(|body| body.mass * gravity.norm() * body.center_of_mass.norm()).collect();
+    let inertias = experiment.dynamics().mass_matrix(initial).diagonal();
+    let mut fastest: f64 = 0.0;
+    for (index, joint) in tree.joints.iter().enumerate().rev() {
+        loads[joint.parent] += loads[index + 1];
+        if still[first_joint + index] && joint.motion == Motion::Turn {
+            fastest = fastest.max(loads[index + 1] / inertias[first_joint + index]);
+        }
+    }
+    fastest
 }
 
 /// The last sample at which the tolerance is narrow beside the motion, and the errors up to it.
