@@ -7,8 +7,8 @@ use results::{Baseline, Change, Effect, ExitCode};
 
 use crate::check::with_arm;
 use crate::planted::Planted;
-use crate::run::swing;
-use crate::support::{Outcome, Sandbox, repository};
+use crate::run::{chaos, swing};
+use crate::support::{Outcome, Sandbox, column, repository};
 
 const BLESS: [&str; 4] = ["bless", "reports/results.json", "--baseline", "baseline.json"];
 const PENDULUM: &str = "urdf/pendulum.urdf";
@@ -144,30 +144,15 @@ fn comments_formatting_visuals_and_order_change_nothing() {
 #[test]
 fn a_last_bit_does_not_trip_it_in_a_chaotic_scenario() {
     let sandbox = Sandbox::new();
-    sandbox.copy(&["urdf/double_pendulum.urdf"]);
-    let text = std::fs::read_to_string(repository("urdf/double_pendulum.urdf")).unwrap();
-    let urdf = model::Urdf::parse(&text, "double_pendulum.urdf".as_ref()).unwrap();
-    let joint = &urdf.robot.moving_joints().next().unwrap().name;
-    let write = |name: &str, position: f64, rest: &str| {
-        let robot = format!(
-            "[robot]\nurdf = 'urdf/double_pendulum.urdf'\njoints.{joint}.position = {position:?}"
-        );
-        sandbox.write(
-            name,
-            format!(
-                "duration = 40\ntimestep = 0.001\n{robot}\njoints.{joint}.velocity = 9\n{rest}"
-            ),
-        );
-    };
-    let last_angles = |position| {
-        write("derived.toml", position, "");
-        write("asked.toml", position, "[tolerance]\nposition = 0.01");
+    let last_angle = |shoulder| {
+        sandbox.write("derived.toml", chaos(shoulder, ""));
+        sandbox.write("asked.toml", chaos(shoulder, "[tolerance]\nposition = 0.01"));
         let csv = sandbox.harness(["simulate", "derived.toml"]).exits(0).stdout;
-        crate::support::column(&csv, &format!("{joint}.position")).pop().unwrap()
+        column(&csv, "shoulder.position").pop().unwrap()
     };
-    let before = last_angles(2.5);
+    let before = last_angle(0.1);
     sandbox.bless_after(&["run", "."]);
-    let after = last_angles(2.5_f64.next_up());
+    let after = last_angle(0.1_f64.next_up());
     assert!((before - after).abs() > 0.01, "the motion is not chaotic: {before} and {after}");
     sandbox.gated(&["run", ".", "--strict"]).exits(0);
 }

@@ -195,28 +195,34 @@ fn selecting_nothing_or_one_name_twice_is_refused() {
         .complains(&["two inputs are named `swing`"]);
 }
 
-#[test]
-fn a_reference_that_cannot_decide_a_tolerance_gives_no_verdict() {
-    let sandbox = Sandbox::new();
-    sandbox.copy(&["scenarios/double_pendulum.toml", "urdf/double_pendulum.urdf"]);
-    let text = sandbox.read("scenarios/double_pendulum.toml");
-    let long = |line| if str::starts_with(line, "duration") { "duration = 60" } else { line };
-    let lines: Vec<&str> = text.lines().map(long).collect();
-    sandbox.write(
-        "scenarios/double_pendulum.toml",
-        lines.join("\n") + "\n[tolerance]\nposition = 1e-1\n",
-    );
-    // The engine is wrong long before chaos has grown the reference's own error.
-    sandbox.harness(["run", "scenarios"]).exits(1);
-    let printed =
-        sandbox.harness(["simulate", "scenarios/double_pendulum.toml", "-e", "reference"]);
-    printed.exits(0).complains(&["the reference's own error may reach"]);
+/// The double pendulum for 40 s from near upright, which is chaotic, and these lines at the end.
+pub(crate) fn chaos(shoulder: f64, rest: &str) -> String {
+    let urdf = repository("urdf/double_pendulum.urdf");
+    let joints = format!("joints.shoulder.position = {shoulder:?}\njoints.elbow.position = 0.5");
+    format!("duration = 40\ntimestep = 0.001\n[robot]\nurdf = {urdf:?}\n{joints}\n{rest}\n")
+}
 
-    let sandbox = swing(1.0, 0.001, "friction = 0.01\neffort = 1e25");
-    sandbox
-        .harness(["run", "swing.toml"])
-        .exits(3)
-        .complains(&["reference cannot keep its accuracy"]);
+#[test]
+fn no_verdict_rests_on_less_than_the_references_own_error() {
+    let sandbox = Sandbox::new();
+    let with = |tolerance: &str| {
+        sandbox.write("chaos.toml", chaos(0.1, &format!("[tolerance]\n{tolerance}")));
+        sandbox.harness(["run", "chaos.toml"])
+    };
+    // The engine is this far off long before chaos has grown the reference's error.
+    with("position = 0.1").exits(1);
+    with("velocity = 70").exits(3).complains(&["reference cannot decide"]);
+    // The true energy is known however chaotic the motion is.
+    with("energy_joules = 30").exits(0);
+    let printed = sandbox.harness(["simulate", "chaos.toml", "--engine", "reference"]);
+    printed.exits(0).complains(&["the reference's own error may reach"]);
+}
+
+#[test]
+fn a_reference_that_cannot_keep_its_accuracy_is_incomplete() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wild.toml", chaos(0.1, "joints.elbow.effort = 1e25"));
+    sandbox.harness(["run", "wild.toml"]).exits(3).complains(&["cannot keep its accuracy"]);
 }
 
 #[test]

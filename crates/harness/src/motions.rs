@@ -12,6 +12,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
+use crate::judge::WIDEST_SHARE;
+
 /// Long enough for every joint to move well, and short enough for most robots to stay regular.
 const DURATION: f64 = 0.5;
 const STEPS: [f64; 2] = [30.0, 20_000.0];
@@ -125,11 +127,22 @@ impl Author<'_> {
             self.dynamics.fastest_damping_rate(&initial).is_ok_and(|rate| rate * coarse > 1.0);
         let rubs = self.urdf.robot.moving_joints().any(|joint| joint.friction > 0.0);
         let timestep = if stiff || rubs || coarse > 0.02 { self.settings.timestep } else { coarse };
-        let accelerations: Vec<f64> = speeds.iter().map(|speed| speed / DRIFT_DURATION).collect();
-        let input = self.input(&Vector3::zeros(), &initial, &accelerations, &speeds);
-        let story = "Every joint creeps along without gravity, slowly enough for an engine to doze";
-        let (clock, inputs) = (clock(timestep, DRIFT_DURATION), Schedule::constant(input));
-        self.scenario("drifting", story, clock, Vector3::zeros(), initial, inputs)
+        // Only losses are made up for, since an effort keeps a body awake in some engines.
+        let efforts = self.losses(joint_speeds).map(rounded).collect();
+        let inputs = Schedule::constant(Input { efforts, base_wrench: Wrench::default() });
+        let clock = clock(timestep, DRIFT_DURATION);
+        let story = "Every joint creeps along without gravity. This asks only that nothing falls \
+                     asleep, so the tolerance is 3% of the motion";
+        let (name, mut scenario) =
+            self.scenario("drifting", story, clock, Vector3::zeros(), initial, inputs);
+        let fastest = speeds.iter().fold(0.0, |fastest, speed| speed.abs().max(fastest));
+        scenario.tolerance = Tolerance {
+            position: Some(rounded(WIDEST_SHARE * fastest * clock.duration())),
+            velocity: Some(rounded(WIDEST_SHARE * fastest)),
+            energy: Some(WIDEST_SHARE),
+            energy_joules: None,
+        };
+        (name, scenario)
     }
 
     fn undriven(&self, name: &str, story: &str, initial: State) -> (String, Scenario) {
@@ -168,11 +181,9 @@ impl Author<'_> {
         accelerations: &[f64],
         speeds: &[f64],
     ) -> Input {
-        let forces = self.dynamics.inverse(gravity, state, accelerations);
+        let forces = self.dynamics.inverse(gravity, state, accelerations).to_vec();
         let first_joint = forces.len() - state.positions.len();
-        let joints = self.urdf.robot.moving_joints().zip(&speeds[first_joint..]);
-        let losses =
-            joints.map(|(joint, speed)| joint.damping * speed + joint.friction.copysign(*speed));
+        let losses = self.losses(&speeds[first_joint..]);
         let efforts =
             forces[first_joint..].iter().zip(losses).map(|(force, loss)| rounded(force + loss));
         let vector = |at: usize| Vector3::from_column_slice(&forces[at..at + 3]).map(rounded);
@@ -181,6 +192,12 @@ impl Author<'_> {
             None => Wrench::default(),
         };
         Input { efforts: efforts.collect(), base_wrench }
+    }
+
+    /// What damping and friction take from each joint at its speed.
+    fn losses(&self, speeds: &[f64]) -> impl Iterator<Item = f64> {
+        let joints = self.urdf.robot.moving_joints().zip(speeds);
+        joints.map(|(joint, speed)| joint.damping * speed + joint.friction.copysign(*speed))
     }
 
     /// At rest, within the limits and near their middle.

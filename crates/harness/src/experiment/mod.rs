@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use analytic::multibody::Dynamics;
 use backend::Model;
-use model::{BodyTree, Clock, Scenario, State, Subject, Urdf};
+use model::{BodyTree, Clock, Input, Scenario, State, Subject, Urdf};
 use nalgebra::Vector3;
 
 pub(crate) use columns::Columns;
@@ -57,6 +57,13 @@ impl Experiment {
 
     pub(crate) fn is_boat(&self) -> bool {
         matches!(self.scenario.subject, Subject::Boat(_))
+    }
+
+    pub(crate) fn conserves_energy(&self) -> bool {
+        let Subject::Robot(robot) = &self.scenario.subject else { return false };
+        let undriven = Input::zero(self.tree.joints.len());
+        robot.inputs.rows().iter().all(|(_, input)| *input == undriven)
+            && self.tree.joints.iter().all(|joint| joint.damping == 0.0 && joint.friction == 0.0)
     }
 
     /// The number of steps from one sample to the next.

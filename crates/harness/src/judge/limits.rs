@@ -102,6 +102,10 @@ impl Standard {
     }
 
     fn asked(&self, quantity: Quantity, tolerance: f64) -> Limit {
+        let mut reason = "Set under [tolerance], for the whole duration.".to_owned();
+        if !self.name.is_empty() {
+            reason += &format!(" {}.", self.experiment().scenario.description);
+        }
         Limit {
             name: quantity.name(),
             quantity,
@@ -109,7 +113,7 @@ impl Standard {
             relative_to: None,
             last_sample: self.experiment().last_sample(),
             set_by_user: true,
-            reason: "Set under [tolerance], for the whole duration.".into(),
+            reason,
         }
     }
 

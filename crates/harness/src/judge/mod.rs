@@ -25,8 +25,8 @@ use self::distance::Sizes;
 use self::repeat::Repeats;
 use self::trajectory::Attempt;
 use self::truth::Truth;
-pub(crate) use self::yardstick::STABILITY_LIMIT;
 use self::yardstick::Yardstick;
+pub(crate) use self::yardstick::{STABILITY_LIMIT, WIDEST_SHARE};
 use crate::experiment::{Columns, Experiment};
 
 /// What every engine is held to in one motion.

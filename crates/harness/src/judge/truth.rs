@@ -25,6 +25,8 @@ pub(crate) struct Truth {
     pub(crate) peak_kinetic_energy: f64,
     /// In J, at each sample.
     energies: Vec<f64>,
+    /// Where energy is conserved, how far the reference's strays, in J. Chaos has no part in that.
+    energy_drift: Option<f64>,
 }
 
 impl Truth {
@@ -35,7 +37,9 @@ impl Truth {
         let states = &solution.states;
         let freedoms = distance::freedoms(&experiment.tree, states.layout());
         let energies: Vec<Energy> = energies(&experiment, states).collect();
+        let drifts = energies.iter().map(|energy| (energy.total() - energies[0].total()).abs());
         Ok(Self {
+            energy_drift: experiment.conserves_energy().then(|| drifts.fold(0.0, f64::max)),
             ranges: freedoms.iter().map(|freedom| range(freedom, states, &times)).collect(),
             scale: scale(&freedoms, states, &energies),
             peak_kinetic_energy: energies.iter().map(|energy| energy.kinetic).fold(0.0, f64::max),
@@ -76,7 +80,9 @@ impl Truth {
         match quantity {
             Quantity::Angle | Quantity::Length | Quantity::Still => position,
             Quantity::AngularVelocity | Quantity::LinearVelocity => velocity,
-            Quantity::Energy => self.scale[quantity] * (position + 2.0 * velocity),
+            Quantity::Energy => {
+                self.energy_drift.unwrap_or(self.scale[quantity] * (position + 2.0 * velocity))
+            }
         }
     }
 
