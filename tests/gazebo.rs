@@ -1,1 +1,151 @@
-//! End-to-end tests: gazebo.
+//! The real Gazebo. Whatever imports it runs in a network namespace that has only loopback.
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+use approx::assert_relative_eq;
+use harness::results::Verdict;
+
+use crate::drake::{ODD_ROBOT, hinge, not_passed};
+use crate::support::{Outcome, Sandbox, causes, column, public_robots, repository};
+
+const BULLET: &str = "gazebo:physics=bullet-featherstone";
+
+fn isolated(sandbox: &Sandbox, program: impl AsRef<OsStr>) -> Command {
+    let mut command = sandbox.program("unshare");
+    command.args(["--net", "--map-root-user", "sh", "-c", "ip link set lo up && exec \"$@\"", "-"]);
+    let partition = sandbox.path("partition").display().to_string().replace(['/', '.'], "_");
+    command.arg(program).env("GZ_IP", "127.0.0.1").env("GZ_PARTITION", partition);
+    command
+}
+
+fn harness(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
+    isolated(sandbox, env!("CARGO_BIN_EXE_harness")).args(arguments).output().unwrap().into()
+}
+
+fn final_velocity(sandbox: &Sandbox, engine: &str) -> f64 {
+    let outcome = harness(sandbox, &["simulate", "hinge.toml", "--engine", engine]).exits(0);
+    *column(&outcome.stdout, "pivot.velocity").last().unwrap()
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn passes_the_suite_but_for_darts_small_turns() {
+    let sandbox = Sandbox::new();
+    harness(&sandbox, &["run", "--engine", "gazebo"]).exits(1);
+    assert_eq!(not_passed(&sandbox), ["box_simple"]);
+
+    let swing = sandbox.run("pendulum_swing", "gazebo");
+    assert_relative_eq!(swing.metrics["position_error"], 2.744e-3, max_relative = 2e-4);
+    assert_eq!(swing.scheme.as_deref(), Some("semi-implicit Euler"));
+    assert!(swing.metrics["recurrence_distance"] < 1e-11);
+
+    let checks = sandbox.run("box_simple", "gazebo").checks;
+    let failed: Vec<_> = checks.iter().filter(|check| !check.passed).collect();
+    assert_eq!(failed.len(), 1);
+    assert_eq!(failed[0].name, "linear_velocity");
+    assert_relative_eq!(failed[0].value.unwrap(), 2.8e-11, max_relative = 0.05);
+}
+
+#[test]
+#[ignore = "needs HARNESS_ROBOTS, Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn passes_the_public_robots() {
+    let sandbox = Sandbox::new();
+    harness(&sandbox, &["check", public_robots().to_str().unwrap(), "--engine", "gazebo"]).exits(2);
+    assert_eq!(not_passed(&sandbox), ["allegro", "tutorial_06_flexible"]);
+    assert_eq!(causes(&sandbox.run("allegro", "gazebo")), ["timestep"]);
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn keeps_the_conventions() {
+    for engine in ["gazebo", "gazebo:stock", BULLET] {
+        harness(&Sandbox::new(), &["engines", "verify", engine]).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn behaves_as_the_adapter_expects_and_leaves_home_alone() {
+    let sandbox = Sandbox::new();
+    hinge(&sandbox, "");
+    final_velocity(&sandbox, "gazebo"); // Fails if it is missing, so nothing is installed below.
+    let python = process_backend::install("gazebo", &mut |_| ()).unwrap();
+    let home = tempfile::tempdir().unwrap();
+    let mut facts = isolated(&sandbox, python);
+    facts.arg("-B").arg(repository("tests/data/engines/gazebo_facts.py"));
+    facts.env("PYTHONPATH", repository("crates/process_backend/adapters"));
+    facts.env("HOME", home.path()).env("TMPDIR", sandbox.path(""));
+    Outcome::from(facts.output().unwrap()).exits(0);
+    assert_eq!(home.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn stock_clamps_to_the_limits_until_they_are_fixed() {
+    let sandbox = Sandbox::new();
+    hinge(&sandbox, "effort = 50.0");
+    for (engine, velocity) in [
+        ("gazebo:stock,fix=speed-cap", 1.0),
+        ("gazebo:stock,fix=effort", 2.0),
+        ("gazebo:stock,fix=effort,fix=speed-cap", 5.0),
+    ] {
+        assert_relative_eq!(final_velocity(&sandbox, engine), velocity, max_relative = 1e-8);
+    }
+    let arguments = ["run", "hinge.toml", "--engine", "gazebo:stock,fix=speed-cap"];
+    harness(&sandbox, &arguments).exits(1);
+    let run = sandbox.run("hinge", arguments[3]);
+    assert_eq!(causes(&run), ["effort"]);
+    assert!(run.notes.iter().any(|note| note.contains("absent.obj")), "{:?}", run.notes);
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn matched_takes_the_inertias_that_stock_refuses() {
+    let sandbox = Sandbox::new();
+    sandbox.write("odd.urdf", ODD_ROBOT);
+    sandbox.write("massless.urdf", ODD_ROBOT.replace(r#"izz="0.05""#, r#"izz="0.03""#));
+    harness(&sandbox, &["check", "odd.urdf", "--engine", "gazebo"]).exits(0);
+    harness(&sandbox, &["check", "massless.urdf", "--engine", "gazebo:stock"])
+        .exits(3)
+        .prints(&["drops a link without mass", "gimbal"]);
+    harness(&sandbox, &["check", "odd.urdf", "--engine", BULLET])
+        .exits(3)
+        .prints(&["no real body"]);
+
+    hinge(&sandbox, "");
+    sandbox.edit("hinge.urdf", r#"izz="1""#, r#"izz="3""#);
+    harness(&sandbox, &["simulate", "hinge.toml", "--engine", "gazebo:stock"])
+        .exits(3)
+        .complains(&["wheel has invalid inertia"]);
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn a_step_that_gazebo_would_change_is_unsupported() {
+    let sandbox = Sandbox::new();
+    for (timestep, reason) in [("0.0020000005", "whole nanoseconds"), ("0.0010005", "within 1 µs")]
+    {
+        hinge(&sandbox, "");
+        sandbox.edit("hinge.toml", "timestep = 0.001", &format!("timestep = {timestep}"));
+        sandbox.edit("hinge.toml", "duration = 0.1", &format!("duration = {timestep}"));
+        harness(&sandbox, &["run", "hinge.toml", "--engine", "gazebo"]).exits(3).prints(&[reason]);
+        assert_eq!(sandbox.run("hinge", "gazebo").verdict, Verdict::Unsupported);
+    }
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn darts_friction_creeps_and_bullet_has_none_but_caps_speeds() {
+    let sandbox = Sandbox::new();
+    hinge(&sandbox, "effort = 2.0\nfriction = 3.0");
+    assert_relative_eq!(final_velocity(&sandbox, "gazebo"), 1e-9 * 2e-3, max_relative = 1e-3);
+    let stock = format!("{BULLET},stock");
+    assert_relative_eq!(final_velocity(&sandbox, &stock), 0.2, max_relative = 1e-5);
+    harness(&sandbox, &["simulate", "hinge.toml", "--engine", BULLET])
+        .exits(3)
+        .complains(&["no friction"]);
+
+    hinge(&sandbox, "velocity = 500.0");
+    assert_eq!(final_velocity(&sandbox, BULLET), 100.0);
+}

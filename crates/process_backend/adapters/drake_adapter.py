@@ -187,6 +187,8 @@ class Drake(Simulation):
         if self._brakes:
             value = "an actuator held at rest, its effort limited to the friction"
             self.override("joint friction", "ignored", value, "Drake has none of its own")
+        if self._urdf_text is None and any(body.mass == 0 for body in self._model.bodies[1:]):
+            self.override("mass of a massless body", 0, "2^-100 kg", "inertia is per unit of mass")
         if "armature" in self._fixes:
             self.override("rotor_inertia", "the file's", 0, "it adds to the joint's inertia")
         if self._urdf_text is None or "inertia" in self._fixes:

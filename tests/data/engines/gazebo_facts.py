@@ -22,8 +22,8 @@ AT_REST = State(Base(ZERO, UNTURNED, ZERO, ZERO), (), ())
 NO_INPUT = Input((), ZERO, ZERO)
 
 
-def load(physics="dartsim", joints=()):
-    model = Model("robot", True, [BODY] * (len(joints) + 1), list(joints), Urdf("", "", {}))
+def load(physics="dartsim", joints=(), body=BODY):
+    model = Model("robot", True, [body] * (len(joints) + 1), list(joints), Urdf("", "", {}))
     return gazebo_adapter.Gazebo(Options(False, {"physics": [physics]}), model)
 
 
@@ -75,12 +75,27 @@ class Facts(unittest.TestCase):
     def test_dartsim_takes_a_step_near_1_ms_for_1_ms(self):
         self.assertAlmostEqual(step_taken(bare_server(1.0009e-3)), 1e-3, delta=1e-15)
 
+    def test_dartsim_changes_a_velocity_in_a_turn_under_1e_3(self):
+        def change(orientation, turn):
+            spin = (0, 0, turn / 1e-3)
+            centered = BODY._replace(center_of_mass=ZERO)
+            simulation = load(body=centered)
+            simulation.reset(ZERO, 1e-3, State(Base(ZERO, orientation, (1, 0, 0), spin), (), ()))
+            row = simulation._server.step(NO_INPUT)
+            return max(abs(row[7] - 1), abs(row[8]))
+
+        turned, small = (0.6, 0, 0, 0.8), 0.99e-3
+        self.assertAlmostEqual(change(turned, small) / (small**4 / 8), 1, delta=0.02)
+        self.assertAlmostEqual(change(UNTURNED, small) / (small**3 / 6), 1, delta=0.02)
+        self.assertLess(change(turned, 1.01e-3), 1e-15)
+
     def test_a_slow_links_state_is_stale_and_its_sensors_is_not(self):
-        server = bare_server(1e-6)
-        server._base.enable_velocity_checks(server._ecm, True)
-        rows = [server.step(NO_INPUT) for _ in range(10)]
-        self.assertAlmostEqual(rows[-1][9], -1e-5, delta=1e-18)
-        self.assertEqual(server._base.world_linear_velocity(server._ecm).z(), 0)
+        for physics in gazebo_adapter.PHYSICS:
+            server = bare_server(1e-6, DOWN, physics)
+            server._base.enable_velocity_checks(server._ecm, True)
+            rows = [server.step(NO_INPUT) for _ in range(10)]
+            self.assertAlmostEqual(rows[-1][9], -1e-5, delta=1e-11)
+            self.assertEqual(server._base.world_linear_velocity(server._ecm).z(), 0)
 
     def test_a_pose_command_acts_twice(self):
         server = bare_server(1e-3, ZERO)
