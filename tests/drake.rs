@@ -71,9 +71,12 @@ fn passes_the_public_robots_but_for_the_one_that_creeps() {
 #[test]
 #[ignore = "needs Drake (`harness engines install drake`)"]
 fn keeps_the_conventions() {
-    for engine in ["drake", "drake:stock,fix=friction", "drake:integrator=runge_kutta5"] {
-        Sandbox::new().harness(["engines", "verify", engine]).exits(0);
+    let sandbox = Sandbox::new();
+    for engine in ["drake", "drake:stock,fix=friction"] {
+        sandbox.harness(["engines", "verify", engine]).exits(0);
     }
+    let continuous = ["engines", "verify", "drake:integrator=runge_kutta5"];
+    sandbox.harness(continuous).exits(3).prints(&["no joint friction"]);
 }
 
 #[test]

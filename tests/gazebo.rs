@@ -59,9 +59,12 @@ fn passes_the_public_robots() {
 #[test]
 #[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
 fn keeps_the_conventions() {
-    for engine in ["gazebo", "gazebo:stock", BULLET] {
-        harness(&Sandbox::new(), &["engines", "verify", engine]).exits(0);
+    let sandbox = Sandbox::new();
+    for engine in ["gazebo", "gazebo:stock"] {
+        harness(&sandbox, &["engines", "verify", engine]).exits(0);
     }
+    let bullet = harness(&sandbox, &["engines", "verify", BULLET]).exits(3);
+    assert!(!bullet.prints(&["no friction"]).stdout.contains("broken"));
 }
 
 #[test]

@@ -41,7 +41,8 @@ class Physics(NamedTuple):
     precision: Literal["f32", "f64"]
     has_friction: bool
     has_added_mass: bool
-    velocity_at_center_of_mass: bool
+    # Whether a free base's velocity is its centre of mass's, and a torque is in its principal axes.
+    uses_inertial_frame: bool
     # Steps, in ns, that it takes for its default of 1 ms.
     mistaken_steps: range
 
@@ -51,14 +52,14 @@ PHYSICS = {
         precision="f64",
         has_friction=True,
         has_added_mass=True,
-        velocity_at_center_of_mass=False,
+        uses_inertial_frame=False,
         mistaken_steps=range(999_000, 1_001_001),
     ),
     "bullet-featherstone": Physics(
         precision="f32",
         has_friction=False,
         has_added_mass=False,
-        velocity_at_center_of_mass=True,
+        uses_inertial_frame=True,
         mistaken_steps=range(0),
     ),
 }
@@ -140,7 +141,7 @@ class Gazebo(Simulation):
         server = self._servers.pop(conditions, None)
         if server is None or not server.can_reset():
             world_file = self._write_world(*conditions)
-            server = Server(world_file, self._robot, self._physics.velocity_at_center_of_mass)
+            server = Server(world_file, self._robot, self._physics.uses_inertial_frame)
         self._server = self._servers[conditions] = server
         if len(self._servers) > SERVERS_KEPT:
             del self._servers[next(iter(self._servers))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def refusal(world_file: Path) -> str | None:
 class Server:
     """Gravity and the step are those of its file: Python can change neither."""
 
-    def __init__(self, world_file: Path, robot: Robot, velocity_at_center_of_mass: bool) -> None:
+    def __init__(self, world_file: Path, robot: Robot, uses_inertial_frame: bool) -> None:
         gazebo_privacy.enter_new_partition()
         # The callback must not hold `self`: Python cannot collect a cycle through C++.
         seen: dict[str, Any] = {}
@@ -51,8 +52,9 @@ class Server:
         # Link's methods read any entity's state.
         self._sensor = Link(self._base.sensor_by_name(ecm, BASE_SENSOR))
         self._base_to_velocity_point = Vector3d(0, 0, 0)
-        if self._floating_base and velocity_at_center_of_mass:
-            self._base_to_velocity_point = self._center_of_mass()
+        self._base_from_torque_axes: Any = None
+        if self._floating_base and uses_inertial_frame:
+            self._find_inertial_frame()
         self._row: list[float] = []
 
     def can_reset(self) -> bool:
@@ -73,7 +75,7 @@ class Server:
             joint.enable_velocity_check(ecm, True)
             joint.reset_position(ecm, [position])
             joint.reset_velocity(ecm, [velocity])
-        self._row = [*state.velocities]
+        self._row = [*chain(*(state.base or ())), *state.positions, *state.velocities]
 
     def step(self, applied: Input) -> list[float]:
         ecm = self._ecm
@@ -81,7 +83,7 @@ class Server:
             if effort:
                 joint.set_force(ecm, [effort])
         if any(applied.force) or any(applied.torque):
-            self._base.add_world_wrench(ecm, Vector3d(*applied.force), Vector3d(*applied.torque))
+            self._push_base(applied)
         self._iterate()
         row = self._read_base() if self._floating_base else []
         row += [joint.position(ecm)[0] for joint in self._joints]
@@ -100,9 +102,18 @@ class Server:
             raise UnsupportedError(f"Gazebo's importer dropped joint `{name}`")
         return joint
 
-    def _center_of_mass(self) -> Any:
-        pose = self._base.world_pose(self._ecm)
-        return (pose.inverse() * self._base.world_inertial_pose(self._ecm)).pos()
+    def _find_inertial_frame(self) -> None:
+        inertial = self._base.world_inertial(self._ecm)
+        pose = self._base.world_pose(self._ecm).inverse() * inertial.pose()
+        self._base_to_velocity_point = pose.pos()
+        self._base_from_torque_axes = pose.rot() * inertial.mass_matrix().principal_axes_offset()
+
+    def _push_base(self, applied: Input) -> None:
+        torque = Vector3d(*applied.torque)
+        if self._base_from_torque_axes is not None:
+            world_from_axes = Quaterniond(*self._row[3:7]) * self._base_from_torque_axes
+            torque = world_from_axes.rotate_vector_reverse(torque)
+        self._base.add_world_wrench(self._ecm, Vector3d(*applied.force), torque)
 
     def _place_base(self, base: Base) -> None:
         ecm, orientation = self._ecm, Quaterniond(*base.orientation)

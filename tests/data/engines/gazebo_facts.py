@@ -34,7 +34,7 @@ def bare_server(timestep, gravity=DOWN, physics="dartsim"):
     with tempfile.NamedTemporaryFile("w", suffix=".sdf") as file:
         file.write(text)
         file.flush()
-        server = Server(Path(file.name), robot, velocity_at_center_of_mass=False)
+        server = Server(Path(file.name), robot, uses_inertial_frame=False)
     server.reset(AT_REST)
     return server
 
@@ -77,14 +77,14 @@ class Facts(unittest.TestCase):
 
     def test_dartsim_changes_a_velocity_in_a_turn_under_1e_3(self):
         def change(orientation, turn):
-            spin = (0, 0, turn / 1e-3)
+            spin = (turn / 1e-3, 0, 0)
             centered = BODY._replace(center_of_mass=ZERO)
             simulation = load(body=centered)
-            simulation.reset(ZERO, 1e-3, State(Base(ZERO, orientation, (1, 0, 0), spin), (), ()))
+            simulation.reset(ZERO, 1e-3, State(Base(ZERO, orientation, (0, 1, 0), spin), (), ()))
             row = simulation._server.step(NO_INPUT)
-            return max(abs(row[7] - 1), abs(row[8]))
+            return max(abs(row[8] - 1), abs(row[9]))
 
-        turned, small = (0.6, 0, 0, 0.8), 0.99e-3
+        turned, small = (0.6, 0, 0.8, 0), 0.99e-3
         self.assertAlmostEqual(change(turned, small) / (small**4 / 8), 1, delta=0.02)
         self.assertAlmostEqual(change(UNTURNED, small) / (small**3 / 6), 1, delta=0.02)
         self.assertLess(change(turned, 1.01e-3), 1e-15)
@@ -111,6 +111,13 @@ class Facts(unittest.TestCase):
             row = bare_server(1e-3, ZERO, physics).step(twist)
             self.assertAlmostEqual(row[12], 1, 6)
             self.assertAlmostEqual(row[7], speed, 6)
+
+    def test_bullet_featherstone_takes_a_world_torque_in_the_bodys_axes(self):
+        server = bare_server(1e-3, ZERO, "bullet-featherstone")
+        x_to_y = (0.5, 0.5, 0.5, 0.5)
+        server.reset(State(Base(ZERO, x_to_y, ZERO, ZERO), (), ()))
+        row = server.step(Input((), ZERO, (1000, 0, 0)))
+        self.assertEqual([round(spin, 5) for spin in row[10:]], [0, 1, 0])
 
     def test_a_reset_gives_the_bits_of_a_fresh_load_even_after_an_overflow(self):
         start = State(Base((1, 2, 3), (0.1, 0.7, 0.1, 0.7), (1, 0, 2), (3, 1, 2)), (0.4,), (1,))
