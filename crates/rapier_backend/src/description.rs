@@ -31,6 +31,11 @@ fn options() -> Vec<OptionHelp> {
             &[],
             "Passes of the constraint solver: 1, or 200 where a remedy needs more",
         ),
+        option(
+            "mounts",
+            &["auto", "all", "none"],
+            "Avoid a false Coriolis term, at twice the cost; auto does up to 20 joints",
+        ),
         OptionHelp { repeatable: true, ..fix },
     ]
 }

@@ -91,6 +91,11 @@ pub(crate) const ROOT_FRAME: Trap = Trap {
     default: "the link's origin",
     reason: "Rapier moves the root's origin at the velocity of its centre of mass",
 };
+pub(crate) const MOUNTS: Trap = Trap {
+    setting: "parent of a hinge",
+    default: "the parent link",
+    reason: "Rapier's Coriolis matrix has a false term unless a hinge is at its parent's centre of mass",
+};
 pub(crate) const SQUEEZE: Trap = Trap {
     setting: "squeeze_empty_fixed_links",
     default: "true",

@@ -17,6 +17,9 @@ pub(crate) const REMEDIES: [Cause; 7] = [
 const MAX_SUBSTEPS: usize = 1000;
 const MAX_PASSES: usize = 100_000;
 
+/// Mounts double the cost of a step, which already grows as the cube of the number of joints.
+const MOST_JOINTS_MOUNTED: usize = 20;
+
 /// Rapier's two ways to join bodies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Joints {
@@ -36,6 +39,8 @@ pub(crate) struct Settings {
     pub(crate) substeps: Option<usize>,
     /// Of the constraint solver in each substep. `None` leaves it to the remedies.
     pub(crate) passes: Option<usize>,
+    /// `None` leaves it to the size of the robot.
+    mounts: Option<bool>,
     remedies: Vec<Cause>,
 }
 
@@ -55,8 +60,18 @@ impl Settings {
             joints: if impulse { Joints::Impulse } else { Joints::Multibody },
             substeps: substeps.or(remedies.contains(&Cause::Timestep).then_some(1)),
             passes: count(options, "passes", MAX_PASSES)?,
+            mounts: match options.get("mounts") {
+                _ if stock || impulse => Some(false),
+                None | Some("auto") => None,
+                Some(choice) => Some(choice == "all"),
+            },
             remedies,
         })
+    }
+
+    /// Whether the hinges of a robot with this many joints are put on massless mounts.
+    pub(crate) fn mounts(&self, joints: usize) -> bool {
+        self.mounts.unwrap_or(joints <= MOST_JOINTS_MOUNTED)
     }
 
     /// Whether the remedy for a cause applies. In the matched profile they all do.
@@ -76,6 +91,12 @@ fn check_combination(options: &Options) -> Result<(), EngineError> {
         return Err(refuse(
             "`fix` needs `stock`, since the matched profile has every remedy already",
             &format!("write `rapier:stock,fix={cause}`"),
+        ));
+    }
+    if options.get("mounts").is_some() && (options.stock || options.has("joints", "impulse")) {
+        return Err(refuse(
+            "`mounts` is for the matched profile's multibody joints",
+            "leave it out",
         ));
     }
     if options.has("fix", Cause::Timestep.name()) && options.get("substeps").is_some() {

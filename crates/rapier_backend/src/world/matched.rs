@@ -5,10 +5,13 @@ use model::{Body, BodyJoint, BodyTree, Motion};
 use nalgebra::{Isometry3, UnitQuaternion, UnitVector3, Vector3};
 
 use super::convert::pose;
-use super::rapier::prelude::{GenericJoint, GenericJointBuilder, JointAxesMask, RigidBodyBuilder};
+use super::rapier::prelude::{
+    FixedJointBuilder, GenericJoint, GenericJointBuilder, JointAxesMask, Pose, RigidBodyBuilder,
+    RigidBodyHandle,
+};
 use super::{Freedom, Scene};
 use crate::inertia::PrincipalInertia;
-use crate::overrides::COLLIDERS;
+use crate::overrides::{COLLIDERS, MOUNTS};
 use crate::settings::{Joints, Settings};
 
 pub(crate) fn load_matched(
@@ -27,10 +30,15 @@ pub(crate) fn load_matched(
         if model.floating_base { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::fixed() };
     let mut handles = vec![scene.sets.bodies.insert(root)];
     scene.free_base = model.floating_base.then_some(handles[0]);
+    let mounts = settings.mounts(tree.joints.len());
     for (index, joint) in tree.joints.iter().enumerate() {
         let child = scene.sets.bodies.insert(RigidBodyBuilder::dynamic());
         let freedom = Freedom { index, motion: joint.motion };
-        scene.connect(handles[joint.parent], child, generic_joint(joint), Some(freedom));
+        let (mut parent, mut data) = (handles[joint.parent], generic_joint(joint));
+        if mounts && joint.motion == Motion::Turn && scene.sets.bodies[parent].is_dynamic() {
+            parent = add_mount(&mut scene, parent, std::mem::take(&mut data.local_frame1));
+        }
+        scene.connect(parent, child, data, Some(freedom));
         handles.push(child);
     }
     for (body, &handle) in tree.bodies.iter().zip(&handles) {
@@ -50,6 +58,22 @@ fn check_can_move_alone(body: &Body) -> Result<(), EngineError> {
          only between multibody joints",
         body.name
     )))
+}
+
+/// Welds a massless body to `parent`, with its centre of mass at a hinge.
+///
+/// Rapier's implicit Coriolis matrix has a false term at each hinge on a moving parent, in
+/// proportion to the hinge's distance from that parent's centre of mass.
+fn add_mount(
+    scene: &mut Scene,
+    parent: RigidBodyHandle,
+    parent_from_joint: Pose,
+) -> RigidBodyHandle {
+    let mount = scene.sets.bodies.insert(RigidBodyBuilder::dynamic());
+    let weld = FixedJointBuilder::new().local_frame1(parent_from_joint);
+    scene.connect(parent, mount, weld.into(), None);
+    MOUNTS.record(&mut scene.setup, "a massless body, welded to it at the hinge");
+    mount
 }
 
 fn generic_joint(joint: &BodyJoint) -> GenericJoint {

@@ -7,19 +7,74 @@ use model::BodyTree;
 
 use super::connection::{Connection, Freedom};
 use super::rapier::prelude::{
-    ColliderSet, GenericJoint, ImpulseJointSet, IntegrationParameters, MultibodyJointSet,
-    RigidBodyHandle, RigidBodySet, Vector,
+    BroadPhaseBvh, ColliderSet, GenericJoint, ImpulseJointSet, IntegrationParameters,
+    IslandManager, MultibodyJointSet, NarrowPhase, PhysicsWorld, RigidBodyHandle, RigidBodySet,
+    Vector,
 };
 use super::simulation::RapierSimulation;
 use crate::settings::{Joints, Settings};
 
 /// The parts of a Rapier world that hold the robot.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Sets {
     pub(crate) bodies: RigidBodySet,
     pub(crate) colliders: ColliderSet,
     pub(crate) impulse_joints: ImpulseJointSet,
     pub(crate) multibody_joints: MultibodyJointSet,
+    islands: IslandManager,
+    broad_phase: BroadPhaseBvh,
+    narrow_phase: NarrowPhase,
+}
+
+impl Sets {
+    /// A world of its own around a copy of these.
+    pub(super) fn to_world(
+        &self,
+        gravity: Vector,
+        parameters: IntegrationParameters,
+    ) -> PhysicsWorld {
+        PhysicsWorld {
+            gravity,
+            integration_parameters: parameters,
+            bodies: self.bodies.clone(),
+            colliders: self.colliders.clone(),
+            impulse_joints: self.impulse_joints.clone(),
+            multibody_joints: self.multibody_joints.clone(),
+            islands: self.islands.clone(),
+            broad_phase: self.broad_phase.clone(),
+            narrow_phase: self.narrow_phase.clone(),
+            ..PhysicsWorld::default()
+        }
+    }
+
+    /// Takes one step at rest, in which nothing moves. Rapier's first step links a multibody anew
+    /// for each joint that was inserted, and every reset would pay for that again.
+    fn settle(&mut self, parameters: IntegrationParameters) {
+        let mut world =
+            self.to_world(Vector::ZERO, IntegrationParameters { dt: 1e-9, ..parameters });
+        world.step();
+        if world.quarantine().is_empty() {
+            let PhysicsWorld {
+                bodies,
+                colliders,
+                impulse_joints,
+                multibody_joints,
+                islands,
+                broad_phase,
+                narrow_phase,
+                ..
+            } = world;
+            *self = Self {
+                bodies,
+                colliders,
+                impulse_joints,
+                multibody_joints,
+                islands,
+                broad_phase,
+                narrow_phase,
+            };
+        }
+    }
 }
 
 /// What a profile builds, and what every reset starts from.
@@ -77,6 +132,9 @@ impl Scene {
         // Rapier would do this in the first step, which is too late for the forces on that step.
         for (_, body) in self.sets.bodies.iter_mut() {
             body.recompute_mass_properties_from_colliders(&self.sets.colliders);
+        }
+        if self.joints == Joints::Multibody {
+            self.sets.settle(self.parameters);
         }
         Box::new(RapierSimulation::new(self, tree.joints.len()))
     }

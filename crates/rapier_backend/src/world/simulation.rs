@@ -7,7 +7,7 @@ use super::base::FreeBase;
 use super::convert::{real, vector};
 use super::multibody::Slot;
 use super::rapier::prelude::{IntegrationParameters, PhysicsWorld};
-use super::scene::{Scene, Sets};
+use super::scene::Scene;
 use super::{forces, impulse, multibody};
 use crate::panics;
 use crate::settings::Joints;
@@ -97,17 +97,9 @@ impl Simulation for RapierSimulation {
 impl Run {
     fn start(robot: &Robot, conditions: &Conditions, state: &State) -> Self {
         let scene = &robot.scene;
-        let Sets { bodies, colliders, impulse_joints, multibody_joints } = scene.sets.clone();
-        let dt = real(conditions.timestep);
-        let mut world = PhysicsWorld {
-            gravity: vector(&conditions.gravity),
-            integration_parameters: IntegrationParameters { dt, ..scene.parameters },
-            bodies,
-            colliders,
-            impulse_joints,
-            multibody_joints,
-            ..PhysicsWorld::default()
-        };
+        let parameters =
+            IntegrationParameters { dt: real(conditions.timestep), ..scene.parameters };
+        let mut world = scene.sets.to_world(vector(&conditions.gravity), parameters);
         if let (Some(base), Some(state)) = (&robot.base, &state.base) {
             base.write(&mut world, state);
         }

@@ -17,6 +17,7 @@ fn options_that_cannot_hold_are_refused_by_name() {
         ("rapier:substeps=1.5", "`1.5`"),
         ("rapier:substeps=99999999", "from 1 to"),
         ("rapier:passes=-1", "`passes` cannot be"),
+        ("rapier:stock,mounts=all", "matched profile"),
         ("rapier:joints=impluse", "did you mean `impulse`"),
     ];
     for (spec, words) in cases {

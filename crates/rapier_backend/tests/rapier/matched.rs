@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use model::{Robot, Urdf};
+use model::{Joint, JointKind, Link, Robot, Urdf};
 use nalgebra::{Matrix3, UnitVector3, Vector3};
 
 use crate::newton_euler::{imbalance, imbalance_if_implicit};
@@ -182,6 +182,7 @@ fn every_changed_default_is_listed_once() {
         setup.overrides.iter().map(|listed| listed.setting.as_str()).collect();
     let expected = [
         "colliders",
+        "parent of a hinge",
         "MassProperties",
         "num_solver_iterations",
         "can_sleep",
@@ -197,11 +198,30 @@ fn every_changed_default_is_listed_once() {
 }
 
 #[test]
-fn coriolis_forces_are_implicit_but_for_a_small_part() {
-    let urdf = arm();
-    let trial = Trial::skewed(&urdf, false, 2.0);
-    let [explicit, implicit] =
-        [0.0, 1.0].map(|share| imbalance_if_implicit("rapier", &urdf, &trial, share));
-    assert_below(implicit, 0.05 * explicit);
-    assert_above(implicit, 0.005 * explicit);
+fn coriolis_forces_are_implicit_but_for_a_false_term_that_mounts_remove() {
+    let hinged = robot("skewed_arm", |robot| robot.joints[4].kind = JointKind::Continuous);
+    let off = |spec, urdf: &Urdf, share| {
+        imbalance_if_implicit(spec, urdf, &Trial::skewed(urdf, false, 2.0), share)
+    };
+    assert_above(off("rapier", &hinged, 0.0), 1e-3);
+    assert_below(off("rapier", &hinged, 1.0), 1e-11);
+    assert_above(off("rapier:mounts=none", &hinged, 1.0), 1e-6);
+    // A slider on a turning parent has a false term of its own.
+    assert_above(off("rapier", &arm(), 1.0), 1e-6);
+}
+
+#[test]
+fn a_large_robot_gets_mounts_only_on_request() {
+    let chain = robot("skewed_arm", |robot| {
+        for index in 0..18 {
+            let (name, parent) = (format!("extra{index}"), robot.links.len() - 1);
+            robot.links.push(Link { name: name.clone(), ..robot.links[1].clone() });
+            robot.joints.push(Joint { name, parent, ..robot.joints[0].clone() });
+        }
+    });
+    let mounted = |spec| {
+        let setup = load(spec, &chain, false).setup();
+        setup.overrides.iter().any(|listed| listed.setting == "parent of a hinge")
+    };
+    assert!(mounted("rapier:mounts=all") && !mounted("rapier"));
 }
