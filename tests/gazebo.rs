@@ -144,6 +144,13 @@ fn darts_friction_creeps_and_bullet_has_none_but_caps_speeds() {
     hinge(&sandbox, "effort = 2.0\nfriction = 3.0");
     assert_relative_eq!(final_velocity(&sandbox, "gazebo"), 1e-9 * 2e-3, max_relative = 1e-3);
     let stock = format!("{BULLET},stock");
+    harness(&sandbox, &["simulate", "hinge.toml", "--engine", &stock])
+        .exits(3)
+        .complains(&["did not build joint `pivot`"]);
+    let base = r#"<link name="base"><inertial><mass value="1"/>
+      <inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>"#;
+    sandbox.edit("hinge.urdf", r#"<link name="world"/>"#, base);
+    sandbox.edit("hinge.urdf", "world", "base");
     assert_relative_eq!(final_velocity(&sandbox, &stock), 0.2, max_relative = 1e-5);
     harness(&sandbox, &["simulate", "hinge.toml", "--engine", BULLET])
         .exits(3)

@@ -47,6 +47,7 @@ class Server:
         if not self._model.valid(ecm):
             raise UnsupportedError("Gazebo did not load the robot")
         self._joints = [self._find_joint(name) for name in robot.joints]
+        self._require_joints_in_physics(robot.joints)
         self._floating_base = robot.floating_base
         self._base = Link(self._model.canonical_link(ecm))
         # Link's methods read any entity's state.
@@ -101,6 +102,18 @@ class Server:
         if not joint.valid(self._ecm):
             raise UnsupportedError(f"Gazebo's importer dropped joint `{name}`")
         return joint
+
+    def _require_joints_in_physics(self, names: list[str]) -> None:
+        """A plugin that cannot build a joint only logs it, and then never gives its position."""
+        for joint in self._joints:
+            joint.enable_position_check(self._ecm, True)
+        self._iterate()
+        for name, joint in zip(names, self._joints):
+            if not joint.position(self._ecm):
+                raise UnsupportedError(
+                    f"Gazebo's physics plugin did not build joint `{name}`; bullet-featherstone "
+                    "takes only a fixed joint to `world`"
+                )
 
     def _find_inertial_frame(self) -> None:
         inertial = self._base.world_inertial(self._ecm)
