@@ -1,1 +1,95 @@
-//! End-to-end tests: mujoco.
+//! The real MuJoCo.
+
+use approx::assert_abs_diff_eq;
+
+use crate::pybullet::{
+    final_speed, passes_the_suite_on_the_recurrence, simulates_each_public_robot,
+    stock_copes_with_meshes, write_chain,
+};
+use crate::support::{Sandbox, causes};
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn matched_passes_the_suite() {
+    passes_the_suite_on_the_recurrence("mujoco");
+}
+
+#[test]
+#[ignore = "needs HARNESS_ROBOTS and MuJoCo (`harness engines install mujoco`)"]
+fn matched_simulates_the_public_robots() {
+    simulates_each_public_robot("mujoco");
+}
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn stock_and_every_integrator_keep_the_conventions() {
+    let integrators = ["rk4", "implicit", "implicitfast", "discrete"];
+    let specs = integrators.map(|name| format!("mujoco:integrator={name}"));
+    for spec in specs.iter().map(String::as_str).chain(["mujoco:stock"]) {
+        Sandbox::new().harness(["engines", "verify", spec]).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn rk4_is_of_fourth_order() {
+    let (sandbox, engine) = (Sandbox::new(), "mujoco:integrator=rk4");
+    sandbox.harness(["run", "pendulum_swing", "arm_floating", "--engine", engine]).exits(0);
+    let metrics = sandbox.run("pendulum_swing", engine).metrics;
+    assert_abs_diff_eq!(metrics["position_error"], 2.45e-10, epsilon = 1e-11);
+    assert_abs_diff_eq!(metrics["order"], 4.0, epsilon = 0.2);
+}
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn stock_friction_creeps_until_it_is_hardened() {
+    let sandbox = Sandbox::new();
+    let run = |engine| sandbox.harness(["run", "pendulum_dry_friction", "--engine", engine]);
+    run("mujoco:stock").exits(1);
+    let stock = sandbox.run("pendulum_dry_friction", "mujoco:stock");
+    assert_abs_diff_eq!(stock.metrics["position_error"], 1.49e-2, epsilon = 1e-4);
+    assert_eq!(causes(&stock), ["friction"]);
+    run("mujoco:stock,fix=inertia").exits(1);
+    run("mujoco:stock,fix=friction").exits(0);
+}
+
+/// Three welded rods on one hinge, of which the first two have no mass.
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn stock_fusing_mistreats_links_that_have_inertia_but_no_mass() {
+    let sandbox = Sandbox::new();
+    write_chain(&sandbox, 3, 0.0);
+    sandbox.edit("chain.toml", "velocity = 0.0", "effort = 1.0");
+    for weld in ["hinge2", "hinge3"] {
+        sandbox.edit(
+            "chain.urdf",
+            &format!(r#"{weld}" type="revolute"#),
+            &format!(r#"{weld}" type="fixed"#),
+        );
+    }
+    for rod in ["rod1", "rod2"] {
+        let mass = |kg| format!(r#"{rod}"><inertial><mass value="{kg}""#);
+        sandbox.edit("chain.urdf", &mass(2), &mass(0));
+    }
+    let exact = 0.02 / (1.5 + 2.0 * 0.2 * 0.2);
+    let engines = ["mujoco", "mujoco:stock,fix=inertia", "mujoco:stock"];
+    let errors = engines.map(|engine| (final_speed(&sandbox, engine) / exact - 1.0).abs());
+    assert!(errors[0] < 0.01 && errors[1] < 0.01 && errors[2] > 0.2, "{errors:?}");
+}
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn only_the_importer_refuses_an_impossible_inertia() {
+    let sandbox = Sandbox::new();
+    write_chain(&sandbox, 2, 1.0);
+    sandbox.edit("chain.urdf", r#"izz="0.5""#, r#"izz="1.5""#);
+    sandbox.harness(["run", "chain.toml", "--engine", "mujoco"]).exits(0);
+    let stock = sandbox.harness(["run", "chain.toml", "--engine", "mujoco:stock"]);
+    stock.exits(3).prints(&["unsupported", "A + B >= C"]);
+}
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn stock_says_what_it_did_about_meshes() {
+    stock_copes_with_meshes("mujoco:stock");
+}
