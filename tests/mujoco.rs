@@ -93,3 +93,15 @@ fn only_the_importer_refuses_an_impossible_inertia() {
 fn stock_says_what_it_did_about_meshes() {
     stock_copes_with_meshes("mujoco:stock");
 }
+
+/// Friction opposes the velocity that explicit damping would give, which here has the other sign.
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn friction_pushes_the_wrong_way_under_stiff_damping() {
+    let sandbox = Sandbox::new();
+    write_chain(&sandbox, 1, 1.0);
+    sandbox.edit("chain.urdf", "<limit", r#"<dynamics damping="1e4" friction="100"/><limit"#);
+    sandbox.edit("chain.toml", "duration = 0.02", "duration = 0.001");
+    let pushed_along = (0.5 + 1e-3 * 100.0) / (0.5 + 1e-3 * 1e4);
+    assert_abs_diff_eq!(final_speed(&sandbox, "mujoco"), pushed_along, epsilon = 1e-12);
+}

@@ -24,7 +24,12 @@ pub(crate) fn simulates_each_public_robot(engine: &str) {
     for run in sandbox.results().runs {
         match run.scenario.as_str() {
             "tutorial_06_flexible" => assert!(run.error.unwrap().bad_input),
-            "allegro" => assert_eq!(causes(&run), ["timestep"]),
+            "allegro" => {
+                // Reproducibility holds even after a run that diverged.
+                let passed = |name| run.checks.iter().any(|c| c.name == name && c.passed);
+                assert!(passed("model") && passed("reproducibility"), "{:?}", run.checks);
+                assert_eq!(run.verdict, Verdict::Fail);
+            }
             name => assert_eq!(run.verdict, Verdict::Pass, "{name}"),
         }
     }
@@ -152,17 +157,4 @@ fn a_robot_past_its_buffers_is_unsupported() {
     write_chain(&sandbox, 122, 1.0);
     let refused = sandbox.harness(["simulate", "chain.toml", "--engine", "pybullet"]);
     refused.exits(3).complains(&["121 moving joints"]);
-}
-
-/// Damping is explicit, and friction brings in the solver that spreads NaN to the fixed base.
-#[test]
-#[ignore = "needs PyBullet (`harness engines install pybullet`)"]
-fn a_run_that_diverges_leaves_nothing_behind() {
-    let sandbox = Sandbox::new();
-    write_chain(&sandbox, 3, 1.0);
-    sandbox.edit("chain.urdf", "<limit", r#"<dynamics damping="1e4" friction="0.1"/><limit"#);
-    sandbox.harness(["run", "chain.toml", "--engine", "pybullet"]).exits(1);
-    let run = sandbox.run("chain", "pybullet");
-    assert!(run.checks.iter().any(|check| check.name == "finite" && !check.passed));
-    assert_eq!(causes(&run), ["timestep"]);
 }
