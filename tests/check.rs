@@ -127,3 +127,21 @@ fn an_engine_that_only_sleeps_fails_the_drifting_motion() {
     assert!(failed.all(|check| check.motion.as_deref() == Some("drifting")));
     assert_eq!(causes(&run), ["sleep"]);
 }
+
+#[test]
+fn a_robot_past_the_limit_of_moving_joints_is_refused() {
+    let link = |index: usize| {
+        let ends = format!("<parent link='l{index}'/><child link='l{}'/>", index + 1);
+        format!(
+            "<link name='l{}'/><joint name='j{index}' type='continuous'>{ends}</joint>\n",
+            index + 1
+        )
+    };
+    let sandbox = Sandbox::new();
+    let links: String = (0..1001).map(link).collect();
+    sandbox.write("chain.urdf", format!("<robot name='chain'><link name='l0'/>{links}</robot>"));
+    sandbox
+        .harness(["check", "chain.urdf"])
+        .exits(2)
+        .complains(&["chain.urdf:1001", "1000 joints"]);
+}

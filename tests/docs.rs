@@ -1,1 +1,124 @@
-//! End-to-end tests: docs.
+//! The docs are true: their commands run as typed, and their links lead somewhere.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::support::{Outcome, Sandbox, repository};
+
+/// What only a reader has, or what would take the network or many minutes.
+const ONLY_PARSED: [&str; 5] = ["my_robot", "/bin/python", "engines install", "campaign", "5e-5"];
+
+fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
+    let entries =
+        WalkDir::new(repository(folder)).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
+}
+
+fn pages() -> impl Iterator<Item = (PathBuf, String)> {
+    let pages = files("docs").chain([repository("README.md")]);
+    pages.map(|page| (page.clone(), fs::read_to_string(page).unwrap()))
+}
+
+fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    text.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+fn checkout() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for file in
+        ["urdf", "scenarios", "tests/data", "crates/harness/examples"].into_iter().flat_map(files)
+    {
+        sandbox.copy(&[file.strip_prefix(repository("")).unwrap().to_str().unwrap()]);
+    }
+    sandbox
+}
+
+/// Each block starts from a fresh checkout. A command ends with 0 unless its comment gives a code.
+#[test]
+#[ignore = "needs all four engines (harness engines install NAME), unshare and ip"]
+fn every_command_runs_as_typed() {
+    let mut commands = 0;
+    for (page, text) in pages() {
+        for block in blocks(&text, "sh") {
+            let sandbox = checkout();
+            let mut folder = sandbox.path("");
+            for line in block.replace("\\\n", " ").lines() {
+                let (command, comment) = line.split_once(" # ").unwrap_or((line, ""));
+                let mut words = shell_words::split(command).unwrap();
+                match words.first().map(String::as_str) {
+                    Some("cd") => folder.push(&words[1]),
+                    Some("harness") => {
+                        let stated = comment
+                            .split_once("exit code ")
+                            .map(|(_, code)| code[..1].parse().unwrap());
+                        let parsed = ONLY_PARSED.iter().any(|part| command.contains(part));
+                        words[0] = env!("CARGO_BIN_EXE_harness").into();
+                        words.extend(parsed.then(|| "--help".into()));
+                        println!("{}: {line}", page.display());
+                        let output = sandbox
+                            .program(repository(".ci/offline"))
+                            .args(words)
+                            .current_dir(&folder)
+                            .output();
+                        Outcome::from(output.unwrap())
+                            .exits(stated.filter(|_| !parsed).unwrap_or(0));
+                        commands += 1;
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+    assert!(commands > 20, "only {commands} commands were found");
+}
+
+#[test]
+#[ignore = "needs all four engines (harness engines install NAME), python3, unshare and ip"]
+fn the_readmes_table_is_current() {
+    let script = repository("scripts/readme_figures.py");
+    let arguments = ["python3", script.to_str().unwrap(), "--check", env!("CARGO_BIN_EXE_harness")];
+    let output = Sandbox::new().program(repository(".ci/offline")).args(arguments).output();
+    Outcome::from(output.unwrap()).exits(0);
+}
+
+#[test]
+fn the_example_project_runs() {
+    let (sandbox, page) = (checkout(), fs::read_to_string(repository("docs/commands.md")).unwrap());
+    sandbox.write("harness.toml", blocks(&page, "toml").next().unwrap());
+    sandbox.harness(["check", "--engine", "rapier"]).exits(0).prints(&["skewed_arm", "box"]);
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let anchor = |heading: &str| {
+        let kept = heading.trim().to_lowercase().replace(' ', "-");
+        kept.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    for (page, text) in pages() {
+        let prose: String = text.split("```").step_by(2).collect();
+        let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.parent().unwrap_or(Path::new("")).join(file)
+            };
+            assert!(target.exists(), "{}: {link}", page.display());
+            if !wanted.is_empty() {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(
+                    headings.any(|line| anchor(line.trim_start_matches('#')) == wanted),
+                    "{}: {link}",
+                    page.display()
+                );
+            }
+        }
+    }
+}

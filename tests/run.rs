@@ -211,11 +211,17 @@ fn no_verdict_rests_on_less_than_the_references_own_error() {
     };
     // The engine is this far off long before chaos has grown the reference's error.
     with("position = 0.1").exits(1);
-    with("velocity = 70").exits(3).complains(&["reference cannot decide"]);
     // The true energy is known however chaotic the motion is.
-    with("energy_joules = 30").exits(0);
+    with("energy_joules = 2000").exits(0);
     let printed = sandbox.harness(["simulate", "chaos.toml", "--engine", "reference"]);
     printed.exits(0).complains(&["the reference's own error may reach"]);
+
+    // Coasting without a spin, the engine's velocity is exact, and the reference cannot vouch for that.
+    let robot =
+        format!("urdf = {:?}\nfloating_base.velocity = [1, 0, 0]", repository("urdf/box.urdf"));
+    let setting = "duration = 1\ntimestep = 0.01\ngravity = [0, 0, 0]\ntolerance.velocity = 1e-20";
+    sandbox.write("coast.toml", format!("{setting}\n[robot]\n{robot}"));
+    sandbox.harness(["run", "coast.toml"]).exits(3).complains(&["reference cannot decide"]);
 }
 
 #[test]
@@ -274,4 +280,19 @@ fn completions_know_the_commands() {
         .harness(["completions", "bash"])
         .exits(0)
         .prints(&["converge", "--floating-base"]);
+}
+
+#[test]
+fn a_better_integrator_passes_though_the_boats_force_is_held() {
+    Sandbox::new().harness(["run", "boat_reach", "--engine", "rapier:substeps=4"]).exits(0);
+}
+
+#[test]
+fn sleep_is_not_blamed_for_a_failure_in_which_nothing_slept() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .harness(["run", "box_simple", "--engine", "rapier:stock"])
+        .exits(1)
+        .prints(&["as round-off does"]);
+    assert_eq!(causes(&sandbox.run("box_simple", "rapier:stock")), ["unexplained", "sleep"]);
 }

@@ -13,6 +13,9 @@ use crate::judge::Trial;
 use crate::motions::{self, CheckSettings};
 use crate::record;
 
+/// The mass matrix takes time that grows with the cube of this, in every engine.
+const MAX_MOVING_JOINTS: usize = 1000;
+
 /// An item that engines can be judged on.
 pub(crate) struct Prepared {
     pub(crate) trial: Trial,
@@ -75,7 +78,7 @@ pub(crate) fn prepare(
             check_something_moves(&urdf, settings)?;
             (motions::generate(&urdf, settings), settings.seed)
         }
-        _ => (vec![(String::new(), item.read_scenario()?)], CheckSettings::default().seed),
+        _ => (vec![(String::new(), read_scenario(item)?)], CheckSettings::default().seed),
     };
     for (_, scenario) in &mut motions {
         scenario.tolerance = tolerance(scenario.tolerance);
@@ -98,7 +101,13 @@ pub(crate) fn read_robot(file: &Path, settings: &CheckSettings) -> Result<Arc<Ur
         let fix = "use `harness run` for a scenario";
         return Err(Diagnostic::new("this is a scenario, not a robot", fix).in_file(file));
     }
-    Urdf::read_with(file, &settings.xacro_args, &Disk).map(Arc::new)
+    let urdf = Urdf::read_with(file, &settings.xacro_args, &Disk)?;
+    check_size(&urdf).map(|()| Arc::new(urdf))
+}
+
+pub(crate) fn read_scenario(item: &Item) -> Result<Scenario, Diagnostic> {
+    let scenario = item.read_scenario()?;
+    robot_of(&scenario).map_or(Ok(()), check_size).map(|()| scenario)
 }
 
 /// What is doubtful in a scenario and in its robot.
@@ -147,6 +156,13 @@ fn robot_of(scenario: &Scenario) -> Option<&Urdf> {
         Subject::Robot(robot) => Some(&robot.urdf),
         Subject::Boat(_) => None,
     }
+}
+
+fn check_size(urdf: &Urdf) -> Result<(), Diagnostic> {
+    let Some(joint) = urdf.robot.moving_joints().nth(MAX_MOVING_JOINTS) else { return Ok(()) };
+    let message = format!("more than {MAX_MOVING_JOINTS} joints move, which is the limit");
+    let fix = "check a part of the robot, or make some of its joints fixed";
+    Err(Diagnostic::new(message, fix).in_file(&urdf.path).at_line(joint.line))
 }
 
 fn check_something_moves(urdf: &Urdf, settings: &CheckSettings) -> Result<(), Diagnostic> {

@@ -33,7 +33,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
-    let experiment = Experiment::new(Item::scenario(&args.scenario).read_scenario()?);
+    let experiment = Experiment::new(prepare::read_scenario(&Item::scenario(&args.scenario))?);
     prepare::warnings(&experiment.scenario).for_each(console::warning);
     let refused = |error: ReferenceError| Refusal::of_reference(&error, &experiment.scenario);
     experiment.dynamics().fastest_damping_rate(&experiment.initial).map_err(refused)?;

@@ -34,26 +34,27 @@ pub(crate) fn explain(
             finding.message = format!("{}; {}", symptom(diverged), finding.message);
         }
     }
-    if !findings.is_empty() {
+    // An engine that can sleep has not failed by it unless it did.
+    let slept = failed.iter().any(|attempt| attempt.froze());
+    if findings.iter().any(|finding| finding.cause != Cause::Sleep || slept) {
         return Ok(findings);
     }
+    let mut of_the_step: Vec<Finding> = Vec::new();
     for attempt in failed {
-        let coarse = if model_is_right { too_coarse(attempt, simulation)? } else { None };
-        let finding = match coarse {
-            Some(message) => {
-                Finding::new(Cause::Timestep, message, step_advice(attempt, subject.description))
-            }
-            None => unexplained(symptom(attempt), subject.description),
+        let finding = if model_is_right {
+            by_a_finer_step(attempt, simulation, subject.description)?
+        } else {
+            unexplained(symptom(attempt), subject.description)
         };
-        if findings.iter().all(|earlier| earlier.cause != finding.cause) {
-            findings.push(finding);
+        if of_the_step.iter().all(|earlier| earlier.cause != finding.cause) {
+            of_the_step.push(finding);
         }
     }
-    if findings.is_empty() {
+    if of_the_step.is_empty() {
         let message = "single steps differ from the model, and no known cause accounts for it";
-        findings.push(unexplained(message.into(), subject.description));
+        of_the_step.push(unexplained(message.into(), subject.description));
     }
-    Ok(findings)
+    Ok([of_the_step, findings].concat())
 }
 
 fn replayable<'a>(attempt: &Attempt<'a>) -> Option<FailedMotion<'a>> {
@@ -95,43 +96,76 @@ fn symptom(attempt: &Attempt<'_>) -> String {
     }
 }
 
-/// The evidence that the step is too coarse for the model, if there is any.
-fn too_coarse(
+/// The cause of a failure on the right model: `timestep` only on evidence that a finer step helps.
+fn by_a_finer_step(
     attempt: &Attempt<'_>,
     simulation: &mut dyn Simulation,
-) -> Result<Option<String>, EngineError> {
+    description: &Description,
+) -> Result<Finding, EngineError> {
     let standard = attempt.standard;
     let timestep = standard.experiment().clock().timestep();
-    let verdict = format!("the model is right, but a step of {timestep} s is too coarse for it");
-    let breach = first_breach(attempt).filter(|_| standard.horizon() > 0);
-    let Some((limit, sample)) = breach else {
-        let textbook = "even textbook semi-implicit Euler leaves the true motion in its first step";
-        return Ok((standard.horizon() == 0).then(|| format!("{verdict}: {textbook}")));
+    let too_coarse = |evidence: String| {
+        let message = format!(
+            "the model is right, but a step of {timestep} s is too coarse for it: {evidence}"
+        );
+        Finding::new(Cause::Timestep, message, step_advice(attempt, description))
     };
-    // Powers of ten keep the step a short decimal, which engines that count nanoseconds need.
-    let stiffness = timestep * standard.yardstick.damping_rate;
-    let refinement = 10_usize.pow(stiffness.log10().ceil().clamp(1.0, 6.0) as u32);
-    if standard.experiment().step_of(sample) * refinement > MOST_REFINED_STEPS {
-        let textbook = standard.yardstick.errors[limit.quantity];
-        let beyond_the_textbook = limit.set_by_user && textbook > limit.tolerance;
-        return Ok(beyond_the_textbook.then(|| format!("{verdict}: {}", symptom(attempt))));
+    let symptom = symptom(attempt);
+    if standard.horizon() == 0 {
+        return Ok(too_coarse(
+            "even textbook semi-implicit Euler leaves the true motion in its first step".into(),
+        ));
     }
-    let refined = match standard.experiment().record(simulation, sample, refinement) {
+    let Some((limit, sample)) = first_breach(attempt) else {
+        return Ok(unexplained(symptom, description));
+    };
+    let Some((refinement, fine)) = refined_error(attempt, simulation, limit, sample)? else {
+        let beyond_the_textbook =
+            limit.set_by_user && standard.yardstick.errors[limit.quantity] > limit.tolerance;
+        return Ok(if beyond_the_textbook {
+            too_coarse(symptom)
+        } else {
+            unexplained(symptom, description)
+        });
+    };
+    let coarse = Sizes::peak(&attempt.errors[..=sample])[limit.quantity];
+    let unit = limit.quantity.unit();
+    let evidence = format!(
+        "{symptom}, and at a step {refinement} times finer the error by then is {fine:.1e} {unit}"
+    );
+    // Half an order is the least that tells convergence from a wrong model, which has none.
+    let change = (refinement as f64).sqrt();
+    Ok(match fine {
+        _ if !fine.is_finite() => unexplained(symptom, description),
+        _ if fine * change <= coarse => too_coarse(evidence),
+        _ if fine >= change * coarse => unexplained(
+            format!("{evidence}: it grows with the number of steps, as round-off does"),
+            description,
+        ),
+        _ => unexplained(evidence, description),
+    })
+}
+
+/// How many times finer a step was tried, and a limit's error up to a sample at that step.
+fn refined_error(
+    attempt: &Attempt<'_>,
+    simulation: &mut dyn Simulation,
+    limit: &Limit,
+    sample: usize,
+) -> Result<Option<(usize, f64)>, EngineError> {
+    let (standard, experiment) = (attempt.standard, attempt.standard.experiment());
+    // Powers of ten keep the step a short decimal, which engines that count nanoseconds need.
+    let stiffness = experiment.clock().timestep() * standard.yardstick.damping_rate;
+    let refinement = 10_usize.pow(stiffness.log10().ceil().clamp(1.0, 6.0) as u32);
+    if experiment.step_of(sample) * refinement > MOST_REFINED_STEPS {
+        return Ok(None);
+    }
+    let refined = match experiment.record(simulation, sample, refinement) {
         Err(EngineError::Unsupported(_)) => return Ok(None),
         other => other?,
     };
-    let up_to_breach = Limit { last_sample: sample, ..limit.clone() };
-    let fine = up_to_breach.largest(&standard.errors(&refined));
-    let coarse = Sizes::peak(&attempt.errors[..=sample])[limit.quantity];
-    // Half an order is the least that tells convergence from a wrong model, which has none.
-    let converges = fine.is_finite() && fine * (refinement as f64).sqrt() <= coarse;
-    Ok(converges.then(|| {
-        format!(
-            "{verdict}: {}, and at a step {refinement} times finer the error by then is {fine:.1e} {}",
-            symptom(attempt),
-            limit.quantity.unit()
-        )
-    }))
+    let up_to_sample = Limit { last_sample: sample, ..limit.clone() };
+    Ok(Some((refinement, up_to_sample.largest(&standard.errors(&refined)))))
 }
 
 fn step_advice(attempt: &Attempt<'_>, description: &Description) -> String {

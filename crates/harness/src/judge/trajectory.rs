@@ -7,7 +7,7 @@ use model::States;
 use results::{Check, Table, Trace};
 
 use super::Standard;
-use super::distance::{Quantity, Sizes};
+use super::distance::{self, Quantity, Sizes};
 use super::limits::Limit;
 use crate::experiment::Columns;
 
@@ -45,6 +45,18 @@ impl<'a> Attempt<'a> {
     /// The sample at which the state stopped being finite.
     pub(crate) fn diverged_at(&self) -> Option<usize> {
         (self.errors.last() == Some(&Sizes::INFINITE)).then(|| self.errors.len() - 1)
+    }
+
+    /// Whether the engine stood quite still from one sample to the next, while the truth moved.
+    pub(crate) fn froze(&self) -> bool {
+        let truth = &self.standard.truth;
+        let stands = |states: &States, sample: usize| {
+            distance::between(&truth.freedoms, states.row(sample - 1), states.row(sample))
+                .position()
+                <= f64::EPSILON
+        };
+        (1..self.states.len())
+            .any(|sample| stands(&self.states, sample) && !stands(&truth.solution.states, sample))
     }
 
     /// The first sample at which a limit is broken beyond the reference's doubt.

@@ -64,6 +64,8 @@ fn stable_schemes(experiment: &Experiment, damping_rate: f64) -> Vec<Scheme> {
     let floating = experiment.initial.base.is_some();
     let mut schemes = Scheme::distinct(Scheme::YARDSTICK, &experiment.tree, floating);
     schemes.retain(|scheme| !stiff || scheme.damps_implicitly());
+    // Holding a boat's force over a step is an error of its own, which Euler's can partly cancel.
+    schemes.extend(experiment.is_boat().then_some(Scheme::RungeKutta4));
     schemes
 }
 

@@ -190,16 +190,18 @@ impl<'a> Comparison<'a> {
         if !moved && self.fails_beyond_its_samples() {
             return;
         }
+        let mended = old.verdict == Verdict::Fail && self.run.verdict == Verdict::Pass;
         for (name, &before) in &old.metrics {
             let Some(&now) = self.new.metrics.get(name) else { continue };
             let is_position = name.ends_with("position_error");
             let margin =
                 NOISE_MARGIN * before + noise * if is_position { 1.0 } else { DERIVED_NOISE };
             if (now - before).abs() > margin {
-                let effect = if now > before || self.options.strict {
-                    Effect::Worse
-                } else {
-                    Effect::Better
+                let effect = match (self.options.strict, now > before) {
+                    (false, false) => Effect::Better,
+                    // One error of a wrong model can be small by chance.
+                    (false, true) if mended => Effect::Note,
+                    _ => Effect::Worse,
                 };
                 self.note(effect, name, format!("{before:.3e}"), format!("{now:.3e}"));
             }
