@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use results::{Change, Check, Effect, Results, Run, ScenarioRecord, Verdict};
+use results::{Change, Check, Effect, ExitCode, Results, Run, ScenarioRecord, Verdict};
 
 use crate::text::{self, counted};
 
@@ -167,10 +167,7 @@ impl<'a> Outcomes<'a> {
 
     /// Whether the build is red.
     pub(crate) fn is_red(&self) -> bool {
-        self.runs.is_empty()
-            || self.runs.iter().any(|outcome| outcome.standing.is_red())
-            || self.vanished().next().is_some()
-            || !self.results.problems.is_empty()
+        self.results.exit_code() != ExitCode::Passed
     }
 
     /// Such as `4 runs: 3 passed, 1 failed`.

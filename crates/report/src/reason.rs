@@ -2,7 +2,7 @@
 
 use results::{Change, Check, Effect, Verdict};
 
-use crate::outcome::{Outcome, Outcomes, Standing, grouped};
+use crate::outcome::{Outcome, Outcomes, Standing, grouped, share_of_tolerance};
 use crate::text::{self, placed, quantity};
 
 /// One reason for a verdict. Its words are as the results have them, so not yet safe to show.
@@ -122,6 +122,16 @@ pub(crate) fn check_title(check: &Check) -> String {
     match check.motion.as_deref().unwrap_or_default() {
         "" => text::name(&check.name),
         motion => format!("{} ({})", text::name(&check.name), text::name(motion)),
+    }
+}
+
+/// How much of its tolerance a check uses, such as `33%` or `129×`.
+pub(crate) fn tolerance_used(check: &Check) -> String {
+    match share_of_tolerance(check) {
+        Some(share) if share > 1.0 => format!("{}×", text::number(share)),
+        Some(share) if share >= 0.01 => format!("{:.0}%", 100.0 * share),
+        Some(_) => "<1%".into(),
+        None => String::new(),
     }
 }
 

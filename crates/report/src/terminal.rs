@@ -4,8 +4,8 @@ use anstyle::{AnsiColor, Style};
 use results::{Effect, Results};
 use unicode_width::UnicodeWidthStr;
 
-use crate::outcome::{Outcome, Outcomes, Standing, share_of_tolerance, tightest};
-use crate::reason::{Trouble, change_lines, effect_word};
+use crate::outcome::{Outcome, Outcomes, Standing, tightest};
+use crate::reason::{Trouble, change_lines, effect_word, tolerance_used};
 use crate::text::{self, one_line, placed};
 
 const BOLD: Style = Style::new().bold();
@@ -15,7 +15,7 @@ const YELLOW: Style = AnsiColor::Yellow.on_default();
 const GREEN: Style = AnsiColor::Green.on_default();
 
 const HEADINGS: [&str; 6] =
-    ["scenario", "engine", "verdict", "position error", "error / tolerance", "cause"];
+    ["scenario", "engine", "verdict", "position error", "tolerance used", "cause"];
 const MOST_MESSAGES: usize = 4;
 const MOST_MESSAGE_LINES: usize = 20;
 const LONGEST_LINE: usize = 1000;
@@ -66,10 +66,8 @@ fn table(outcomes: &Outcomes) -> String {
 }
 
 fn row(outcome: &Outcome) -> Row {
-    let tightest = tightest(&outcome.run.checks).map(|check| {
-        let share = share_of_tolerance(check).map_or("-".into(), |share| text::rounded(share, 2));
-        format!("{share:<7} {}", text::name(&check.name))
-    });
+    let tightest = tightest(&outcome.run.checks)
+        .map(|check| format!("{:>6} {}", tolerance_used(check), text::name(&check.name)));
     let plain = Style::new();
     [
         (plain, text::name(&outcome.run.scenario)),

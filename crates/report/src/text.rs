@@ -1,6 +1,6 @@
 //! Users' words and our numbers, made fit to show.
 
-use results::Problem;
+use results::{Problem, Run};
 
 /// The most characters of a name that a table, a title or a legend shows.
 const LONGEST_NAME: usize = 60;
@@ -88,6 +88,11 @@ pub(crate) fn number(value: f64) -> String {
 /// A measurement with its unit, if it has one.
 pub(crate) fn quantity(value: f64, unit: &str) -> String {
     format!("{} {}", number(value), printable(unit)).trim_end().into()
+}
+
+/// `f32` or `f64`.
+pub(crate) fn precision(run: &Run) -> String {
+    format!("{:?}", run.precision).to_lowercase()
 }
 
 /// Such as `1 run` or `2 runs`.

@@ -58,6 +58,9 @@ function robotScene({ figure: { bodies } }, columns, truthFrames) {
   const jointColumns = bodies.map((body) => columns.indexOf(body.joint?.column));
   const shapes = bodies.map((body) => body.shapes.map(shapePoints));
 
+  // A fixed base without a shape is only the world's origin.
+  const isShown = (body) => body > 0 || floats || shapes[0].length > 0 || bodies.length === 1;
+
   // The view follows the reference's base, which may fall a long way.
   function poses(frame, truth) {
     const all = [];
@@ -78,15 +81,16 @@ function robotScene({ figure: { bodies } }, columns, truthFrames) {
   const stride = Math.ceil(truthFrames.length / 60);
   const swept = truthFrames.filter((_, index) => index % stride === 0).flatMap((frame) =>
     poses(frame, frame).flatMap((pose, body) =>
-      [[0, 0, 0], ...shapes[body].flat()].map((point) => transform(pose, point))));
+      (isShown(body) ? [[0, 0, 0], bodies[body].center_of_mass, ...shapes[body].flat()] : []).map((point) => transform(pose, point))));
   let fit = {};
 
   function drawRobot(context, all, toCanvas, color, isTruth) {
     for (const [index, pose] of all.entries()) {
+      if (!isShown(index)) continue;
       const at = (point) => toCanvas(transform(pose, point));
       for (const shape of shapes[index]) paintShape(context, convexHull(shape.map(at)), color, isTruth);
       const { joint, center_of_mass: centre } = bodies[index];
-      const parent = joint && all[joint.parent] ? [toCanvas(all[joint.parent])] : [];
+      const parent = joint && all[joint.parent] && isShown(joint.parent) ? [toCanvas(all[joint.parent])] : [];
       strokeLine(context, [...parent, at([0, 0, 0]), at(centre)], color, isTruth ? 4 : 1);
       if (joint) strokeLine(context, [at([0, 0, 0]), at([1e-6, 1e-6, 1e-6])], color, isTruth ? 10 : 5);
     }

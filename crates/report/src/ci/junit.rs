@@ -23,7 +23,8 @@ pub(crate) fn write_junit(outcomes: &Outcomes, out: impl Write) -> io::Result<()
         let status = red(NonSuccessKind::Error, "incomplete", &lines[0], &lines);
         (WHOLE, TestCase::new(format!("problem {number}"), status))
     });
-    let nothing = outcomes.runs.is_empty().then(|| {
+    // A shard whose share is empty is not at fault.
+    let nothing = (outcomes.runs.is_empty() && outcomes.is_red()).then(|| {
         let status = red(NonSuccessKind::Error, "incomplete", "nothing was checked", &[]);
         (WHOLE, TestCase::new("runs", status))
     });

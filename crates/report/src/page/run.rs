@@ -1,9 +1,9 @@
 //! What the page's templates ask of a run.
 
-use results::{Check, Finding};
+use results::Finding;
 
 use crate::folder::{is_inner_path, stem};
-use crate::outcome::{Outcome, grouped, share_of_tolerance, tightest};
+use crate::outcome::{Outcome, grouped, tightest};
 use crate::reason::{Reason, change_sentence};
 use crate::text;
 
@@ -77,15 +77,5 @@ impl<'a> Outcome<'a> {
             }));
         }
         files
-    }
-}
-
-/// How much of its tolerance a check uses, such as `33%` or `129×`.
-pub(super) fn share(check: &Check) -> String {
-    match share_of_tolerance(check) {
-        Some(share) if share > 1.0 => format!("{}×", text::number(share)),
-        Some(share) if share >= 0.01 => format!("{:.0}%", 100.0 * share),
-        Some(_) => "<1%".into(),
-        None => String::new(),
     }
 }

@@ -55,7 +55,10 @@ impl Extent {
         let all = engines.iter().copied().fold(shown, Self::with);
         let fitted = Self { low: all.low.max(room.low), high: all.high.min(room.high) };
         // A range much narrower than this would need labels of many digits.
-        let narrowest = (1e-3 * fitted.magnitude()).max(1e-9);
+        let narrowest = match fitted.magnitude() {
+            0.0 => 2.0,
+            magnitude => (1e-3 * magnitude).max(1e-9),
+        };
         fitted.widened(0.06 * fitted.span() + 0.5 * (narrowest - fitted.span()).max(0.0))
     }
 }

@@ -94,7 +94,7 @@ fn panel(
 fn add_slope_guides(panel: &mut Panel) {
     let slope_of_first_order = (HEIGHT / panel.y.span()) / (WIDTH / panel.x.span());
     let run = (100.0 / (4.0 * slope_of_first_order)).min(110.0);
-    let (right, bottom) = (WIDTH - 52.0, 8.0);
+    let (right, bottom) = (WIDTH - 56.0, 8.0);
     let mut label_height = f64::MIN;
     for order in GUIDE_ORDERS {
         let top = bottom + run * slope_of_first_order * f64::from(order);

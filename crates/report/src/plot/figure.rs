@@ -19,6 +19,7 @@ const SIZE_PER_EM: f64 = 1.24;
 const MARGIN: f64 = 10.0;
 const TITLE_HEIGHT: f64 = 34.0;
 const LEGEND_LINE: f64 = 19.0;
+const LEGEND_TEXT: f64 = 13.5;
 const SWATCH: f64 = 30.0;
 
 pub(super) struct Figure {
@@ -66,7 +67,7 @@ impl Figure {
 
     /// Each entry with its place, flowing onto as many lines as they need.
     fn legend_entries(&self, width: f64) -> Vec<(Pen, String, Point)> {
-        let font = font(12.5, TEXT);
+        let font = font(LEGEND_TEXT, TEXT);
         let (mut x, mut y) = (MARGIN, TITLE_HEIGHT + LEGEND_LINE / 2.0);
         let mut entries = Vec::new();
         for (pen, label) in &self.legend {
@@ -95,7 +96,7 @@ impl Figure {
         page.draw_text(&title, &from_left(16.0), at(MARGIN, 19.0))?;
         for (pen, label, (x, y)) in legend {
             page.draw(&PathElement::new([at(*x, *y), at(x + SWATCH, *y)], pen.line()))?;
-            page.draw_text(label, &from_left(12.5), at(x + SWATCH + 6.0, *y))?;
+            page.draw_text(label, &from_left(LEGEND_TEXT), at(x + SWATCH + 6.0, *y))?;
         }
         self.panels
             .iter()

@@ -1,9 +1,10 @@
 //! The plots of one motion.
 
-use results::{Coordinate, Unit};
+use results::{Coordinate, Unit, Verdict};
 
 use super::axis::{Axis, Extent};
 use super::figure::Figure;
+use super::overlay::Quantity;
 use super::panel::Panel;
 use super::pen::Pen;
 use super::{Plot, boat};
@@ -21,8 +22,8 @@ pub(crate) fn motion_plots(view: &MotionView) -> Vec<Plot> {
     let ranked = ranked_coordinates(view);
     let mut figures = vec![
         ("state", "State against time", state(view, &ranked)),
-        ("error", "Error against its tolerance", errors(view, LOW)),
         ("phase", "Phase portrait", Vec::from_iter(phase(view, &ranked))),
+        ("error", "Error against its tolerance", errors(view, LOW)),
         ("energy", "Energy", Vec::from_iter(energy(view))),
     ];
     if let Some(scene) = &view.scenario.boat {
@@ -47,7 +48,15 @@ pub(crate) fn overview(view: &MotionView) -> Option<String> {
         Some(description) => format!("{}: {description}", subject(view)),
         None => subject(view),
     };
-    Some(Figure { title, legend: legend(view, true, true), columns: panels.len(), panels }.to_svg())
+    // It stands alone, so its legend also says who fails, and why.
+    let mut legend = legend(view, true, true);
+    for ((_, label), engine) in legend[1..].iter_mut().zip(&view.engines) {
+        if engine.run.verdict == Verdict::Fail {
+            let cause = engine.run.findings.first().map(|finding| format!(": {}", finding.cause));
+            *label += &format!(" (fails{})", cause.unwrap_or_default());
+        }
+    }
+    Some(Figure { title, legend, columns: panels.len(), panels }.to_svg())
 }
 
 fn subject(view: &MotionView) -> String {
@@ -104,18 +113,29 @@ fn position_panel(view: &MotionView, coordinate: &Coordinate, height: f64) -> Pa
     view.against_time(column, (column, labels(coordinate.unit).0), height)
 }
 
-/// The first coordinate that has a velocity, with that column.
-fn with_velocity<'a>(ranked: &[&'a Coordinate]) -> Option<(&'a Coordinate, &'a str)> {
-    ranked.iter().find_map(|it| Some((*it, it.velocity.as_deref()?)))
+/// The axes of the phase portrait: the first coordinate that has a velocity, and that velocity.
+/// Where a free base's orientation matters most, the two parts of its spin that vary most.
+fn phase_axes<'a>(view: &MotionView, ranked: &[&'a Coordinate]) -> Option<[Quantity<'a>; 2]> {
+    if ranked.first()?.unit == Unit::Quaternion {
+        let mut spin = ["base.wx", "base.wy", "base.wz"].map(|it| (view.extent(it).span(), it));
+        spin.sort_by(|a, b| a.0.total_cmp(&b.0));
+        return Some([spin[1].1, spin[2].1].map(|column| (column, labels(Unit::Rad).1)));
+    }
+    ranked.iter().find_map(|coordinate| {
+        let (position, velocity) = labels(coordinate.unit);
+        Some([
+            (coordinate.position.as_str(), position),
+            (coordinate.velocity.as_deref()?, velocity),
+        ])
+    })
 }
 
 fn state(view: &MotionView, ranked: &[&Coordinate]) -> Vec<Panel> {
     let chosen = &ranked[..ranked.len().min(MOST_COORDINATES)];
     let in_order = view.motion.coordinates.iter().filter(|it| chosen.contains(it));
     let mut panels: Vec<_> = in_order.map(|it| position_panel(view, it, LOW)).collect();
-    panels.extend(with_velocity(ranked).map(|(coordinate, velocity)| {
-        view.against_time(velocity, (velocity, labels(coordinate.unit).1), LOW)
-    }));
+    let velocity = phase_axes(view, ranked).map(|[_, velocity]| velocity);
+    panels.extend(velocity.map(|velocity| view.against_time(velocity.0, velocity, LOW)));
     panels
 }
 
@@ -132,12 +152,10 @@ fn errors(view: &MotionView, height: f64) -> Vec<Panel> {
 }
 
 fn phase(view: &MotionView, ranked: &[&Coordinate]) -> Option<Panel> {
-    let (coordinate, velocity) = with_velocity(ranked)?;
-    let (position, labels) = (&coordinate.position, labels(coordinate.unit));
-    let x = Axis::linear(labels.0, view.extent(position));
-    let y = Axis::linear(labels.1, view.extent(velocity));
-    let mut panel = Panel::new(format!("{velocity} against {position}"), x, y, TALL);
-    view.trace_paths(&mut panel, position, velocity);
+    let [x, y] = phase_axes(view, ranked)?;
+    let axis = |(column, label): Quantity| Axis::linear(label, view.extent(column));
+    let mut panel = Panel::new(format!("{} against {}", y.0, x.0), axis(x), axis(y), TALL);
+    view.trace_paths(&mut panel, x.0, y.0);
     Some(panel)
 }
 

@@ -6,6 +6,7 @@ use super::axis::{Axis, Extent};
 use super::panel::{Panel, WIDTH};
 use super::pen::Pen;
 use super::thin::{Point, crests, peaks};
+use crate::outcome::grouped;
 use crate::text;
 use crate::view::{EngineView, MotionView, pairs};
 
@@ -15,6 +16,8 @@ const FAR_OFF: f64 = 1e4;
 
 /// A column's name and the label of its axis.
 pub(super) type Quantity<'a> = (&'a str, &'a str);
+
+type EngineCheck<'a> = (&'a EngineView<'a>, &'a Check);
 
 impl<'a> MotionView<'a> {
     /// The truth first, so that the engines are drawn over it.
@@ -64,8 +67,8 @@ impl<'a> MotionView<'a> {
     }
 
     /// Each engine's error in one column on a logarithmic scale, with its tolerance and horizon.
-    pub(super) fn error_panel(&self, checks: &[(&EngineView, &Check)], height: f64) -> Panel {
-        let curve = |(engine, check): &(&EngineView, &Check)| {
+    pub(super) fn error_panel(&self, checks: &[EngineCheck], height: f64) -> Panel {
+        let curve = |(engine, check): &EngineCheck| {
             let errors = pairs(engine.table, "time", check.column.as_deref().unwrap_or_default());
             crests(errors.map(|(time, error)| (time, error.abs())), self.end(), SLICES / 2)
         };
@@ -77,16 +80,15 @@ impl<'a> MotionView<'a> {
             unit => format!("error ({})", text::shortened(unit, 12)),
         };
         let y = Axis::logarithmic(label, error_extent(&curves, tolerances));
-        let mut panel = Panel::new(error_title(check, tolerances), self.time_axis(), y, height);
+        let mut panel = Panel::new(error_title(checks), self.time_axis(), y, height);
 
         let horizon = |check: &Check| check.horizon.unwrap_or(self.end());
         let last_horizon = checks.iter().map(|it| horizon(it.1)).fold(0.0, f64::max);
         panel.shade_from(last_horizon, &format!("horizon {} s", text::number(last_horizon)));
-        let is_shared = tolerances.is_none_or(is_one_value);
-        for (engine, check) in checks.iter().take(if is_shared { 1 } else { checks.len() }) {
-            let own = Pen::Engine(engine.place).ink().line(1.0);
+        for (_, alike) in by_tolerance(checks) {
+            let check = alike[0].1;
             let line = [(0.0, check.tolerance), (horizon(check), check.tolerance)];
-            panel.curve(if is_shared { Pen::Tolerance.line() } else { own }, line);
+            panel.curve(Pen::Tolerance.line(), line);
         }
         for ((engine, _), curve) in checks.iter().zip(&curves) {
             let pen = Pen::Engine(engine.place);
@@ -97,20 +99,22 @@ impl<'a> MotionView<'a> {
     }
 }
 
-/// Whether tolerances are too close to draw apart.
-fn is_one_value(tolerances: Extent) -> bool {
-    tolerances.high < 1.05 * tolerances.low
+/// The checks under each tolerance, as it is printed.
+fn by_tolerance<'a>(checks: &[EngineCheck<'a>]) -> Vec<(String, Vec<EngineCheck<'a>>)> {
+    grouped(checks.iter().copied(), |(_, check)| text::number(check.tolerance))
 }
 
-fn error_title(check: &Check, tolerances: Option<Extent>) -> String {
-    let name = check.name.replace('_', " ");
-    match tolerances {
-        Some(all) if is_one_value(all) => {
-            format!("{name}: tolerance {}", text::quantity(check.tolerance, &check.unit))
-        }
-        Some(_) => format!("{name}: a level line is its engine's tolerance"),
-        None => name,
-    }
+/// Engines' tolerances differ by their round-off, so each is named by its precision.
+fn error_title(checks: &[EngineCheck]) -> String {
+    let (check, groups) = (checks[0].1, by_tolerance(checks));
+    let named = groups
+        .iter()
+        .map(|(value, alike)| format!("{value} in {}", text::precision(alike[0].0.run)));
+    let tolerances = match groups.len() {
+        1 => text::quantity(check.tolerance, &check.unit),
+        _ => named.collect::<Vec<_>>().join(", "),
+    };
+    format!("{}: tolerance {tolerances}", check.name.replace('_', " "))
 }
 
 /// Holds every tolerance and the top of every curve, with some decades below to see it grow.

@@ -10,8 +10,8 @@ use super::pen::{FAINT_TEXT, GRID, Ink, Pen, SHADE, TEXT, units};
 use super::thin::{self, Point};
 
 /// The width between a panel's axes, in pixels.
-pub(super) const WIDTH: f64 = 456.0;
-const LEFT: f64 = 74.0;
+pub(super) const WIDTH: f64 = 452.0;
+const LEFT: f64 = 78.0;
 const RIGHT: f64 = 20.0;
 const ABOVE: f64 = 26.0;
 const BELOW: f64 = 42.0;
@@ -75,7 +75,7 @@ impl Panel {
         if left < WIDTH - 1.0 {
             let corners = vec![(left, 0.0), (WIDTH, 0.0), (WIDTH, top), (left, top)];
             self.marks.push(Mark::Area(SHADE, corners));
-            self.marks.push(Mark::Words(words.into(), (WIDTH, top + 11.0)));
+            self.marks.push(Mark::Words(words.into(), (WIDTH, 7.0 - BELOW)));
         }
     }
 
@@ -83,10 +83,8 @@ impl Panel {
     pub(super) fn draw(&self, page: &DrawingArea<SVGBackend, Shift>, corner: Point) -> Drawn {
         let (left, bottom) = (corner.0 + LEFT, corner.1 + ABOVE + self.height);
         let at = |(x, y): Point| (units(left + x), units(bottom - y));
-        let words_above =
-            self.marks.iter().any(|it| matches!(it, Mark::Words(_, at) if at.1 > self.height));
-        let title_font = font(13.0, TEXT).pos(Pos::new(HPos::Left, VPos::Center));
-        let title = fitted(&self.title, &title_font, WIDTH - if words_above { 110.0 } else { 0.0 });
+        let title_font = font(13.5, TEXT).pos(Pos::new(HPos::Left, VPos::Center));
+        let title = fitted(&self.title, &title_font, WIDTH);
         page.draw_text(&title, &title_font, at((0.0, self.height + 11.0)))?;
 
         let (areas, others): (Vec<_>, Vec<_>) =
@@ -110,8 +108,8 @@ impl Panel {
             .set_all_tick_mark_size(units(3.0))
             .bold_line_style(GRID.line(1.0))
             .axis_style(FAINT_TEXT.line(1.0))
-            .label_style(font(12.0, FAINT_TEXT))
-            .axis_desc_style(font(12.5, TEXT))
+            .label_style(font(13.0, FAINT_TEXT))
+            .axis_desc_style(font(13.5, TEXT))
             .draw()
     }
 }
@@ -130,7 +128,7 @@ impl Mark {
                 page.draw(&Circle::new(at(*point), units(3.0), ink.color().filled()))
             }
             Self::Words(words, point) => {
-                let font = font(11.5, FAINT_TEXT).pos(Pos::new(HPos::Right, VPos::Center));
+                let font = font(12.5, FAINT_TEXT).pos(Pos::new(HPos::Right, VPos::Center));
                 page.draw_text(words, &font, at(*point))
             }
         }

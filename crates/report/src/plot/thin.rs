@@ -14,12 +14,12 @@ const MOST_POINTS: usize = 2500;
 pub(super) fn peaks(samples: impl Iterator<Item = Point>, end: f64, slices: usize) -> Vec<Point> {
     let mut samples = samples.take_while(|(time, value)| time.is_finite() && value.is_finite());
     let Some(first) = samples.next() else { return Vec::new() };
-    let per_time = slices as f64 / end;
+
     let in_order = |a: Point, b: Point| if a.0 <= b.0 { [a, b] } else { [b, a] };
     let (mut kept, mut slice) = (vec![first], 0);
     let (mut low, mut high, mut last) = (first, first, first);
     for sample in samples {
-        let its_slice = ((sample.0 * per_time) as usize).min(slices);
+        let its_slice = slice_of(sample.0, end, slices);
         if its_slice > slice {
             kept.extend(in_order(low, high));
             (slice, low, high) = (its_slice, sample, sample);
@@ -39,10 +39,14 @@ pub(super) fn peaks(samples: impl Iterator<Item = Point>, end: f64, slices: usiz
 /// Only the highest sample in each slice. An error dips to zero at each change of sign, and on a
 /// logarithmic scale those dips would hide its size.
 pub(super) fn crests(samples: impl Iterator<Item = Point>, end: f64, slices: usize) -> Vec<Point> {
-    let slice = |point: &Point| (point.0 * slices as f64 / end) as usize;
+    let slice = |point: &Point| slice_of(point.0, end, slices);
     let peaks = peaks(samples, end, slices);
     let highest = |part: &[Point]| part.iter().copied().max_by(|a, b| a.1.total_cmp(&b.1));
     peaks.chunk_by(|a, b| slice(a) == slice(b)).filter_map(highest).collect()
+}
+
+fn slice_of(time: f64, end: f64, slices: usize) -> usize {
+    ((time / end * slices as f64) as usize).min(slices - 1)
 }
 
 /// The parts of a line that lie in a panel of this size, simplified. It ends at a NaN.
@@ -158,6 +162,12 @@ mod tests {
         assert!(kept.len() <= 1004);
         assert!(kept.contains(&(123_457.0, 9.0)) && kept.contains(&(876_543.0, -7.0)));
         assert!(crests(samples(), 1e6, 250).contains(&(123_457.0, 9.0)));
+    }
+
+    #[test]
+    fn the_last_sample_is_no_crest_by_itself() {
+        let samples = [(0.0, 0.0), (0.25, 1.0), (0.75, 1.0), (1.0, 0.0)];
+        assert_eq!(crests(samples.into_iter(), 1.0, 2), [(0.25, 1.0), (0.75, 1.0)]);
     }
 
     #[test]

@@ -2,11 +2,12 @@
 
 use std::fs;
 
+use results::{Motion, Trace};
 use serde_json::json;
 use tempfile::{TempDir, tempdir};
 
 use crate::chromium::Browser;
-use crate::fixture::{Case, HOSTILE, boat, pair, pendulum, read, write};
+use crate::fixture::{Case, HOSTILE, boat, pair, pendulum, read, swing, table, write};
 
 const PICTURE: &str = "document.querySelector('.run:target canvas').toDataURL()";
 const CLOCK: &str = "document.querySelector('.run:target .clock')?.value";
@@ -126,8 +127,43 @@ fn a_script_that_is_not_ours_is_blocked_and_these_tests_notice() {
     let (mut browser, _folder) =
         open_edited(vec![pair("swing")], |page| page + "<script>window.ran = true</script>");
     assert_eq!(browser.evaluate("window.ran === undefined"), true);
-    browser.evaluate("setTimeout(() => planted.fault)");
-    std::thread::sleep(std::time::Duration::from_secs(1));
-    browser.evaluate("0");
+    browser.evaluate("setTimeout(() => planted.fault); setTimeout(() => window.later = true)");
+    while browser.evaluate("window.later") != true {}
     assert_eq!(browser.errors.len(), 2, "{:?}", browser.errors);
+}
+
+#[test]
+#[ignore = "needs Chromium: apt-get install chromium, or name it in CHROMIUM"]
+fn a_run_opens_on_the_motion_that_failed_and_shows_where_it_diverged() {
+    let mut case = pendulum("arm", "pivot", &[("engine", 0.3)]);
+    let (motion, run) = (case.scenario.motions[0].clone(), &mut case.runs[0]);
+    let names = ["released", "driven"].map(String::from);
+    case.scenario.motions = names.clone().map(|name| Motion { name, ..motion.clone() }).into();
+    run.traces = names.map(|motion| Trace { motion, ..Default::default() }).into();
+    run.checks[0].motion = Some("driven".into());
+    case.tables.reference.push(swing("pivot", 400, 0.0));
+    case.tables.traces[0].push(table(&["pivot.position"], 400, |time| vec![(2.0 - time).sqrt()]));
+    let (mut browser, _folder) = open(vec![case]);
+
+    browser.evaluate("document.querySelector('.cell').focus()");
+    play_through(&mut browser);
+    browser.wait_for("document.querySelector('[aria-pressed=true]').innerText == 'driven'");
+    browser.wait_for("document.querySelector('.gap').innerText.includes('no finite state')");
+    browser.evaluate("document.querySelector('[aria-pressed=false]').focus()");
+    play_through(&mut browser);
+    browser.wait_for("document.querySelector('.gap').innerText.includes('0.285 rad off')");
+    assert_eq!(browser.errors, [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium: apt-get install chromium, or name it in CHROMIUM"]
+fn a_scenario_that_the_page_does_not_hold_shows_the_plots_beside_it() {
+    let out = tempdir().unwrap();
+    write(out.path(), vec![pair("swing")]);
+    let page = out.path().join("index.html");
+    fs::write(&page, read(out.path(), "index.html").replace("bundle:swing", "none")).unwrap();
+    let mut browser = Browser::open(&page);
+    browser.evaluate("document.querySelector('.cell').click()");
+    browser.wait_for("[...document.images].filter(it => it.naturalWidth > 0).length == 4");
+    assert_eq!(browser.errors, [""; 0]);
 }

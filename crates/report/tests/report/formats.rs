@@ -34,9 +34,9 @@ fn tell(scenarios: &[&str], adjust: impl FnOnce(Results) -> Results) -> Told {
 fn a_failure_comes_with_its_cause_fix_and_line() {
     let told = tell(&["swing"], |results| results);
     let expected = "\
-scenario  engine      verdict  position error  error / tolerance  cause
-swing     good        pass     3.99e-3         0.4     angle
-swing     good:stock  fail     0.699           70      angle      damping
+scenario  engine      verdict  position error  tolerance used  cause
+swing     good        pass     3.99e-3            40% angle
+swing     good:stock  fail     0.699            69.9× angle    damping
 
 fail: damping in good:stock
   in swing: Joint `pivot` is damped.

@@ -59,7 +59,7 @@ fn every_plot_has_units_and_every_engine() {
         ("swing/error", &["error (rad)", "tolerance 0.01 rad", "horizon 3 s"]),
         ("swing/phase", &["angle (rad)", "rate (rad/s)"]),
         ("swing/energy", &["energy (J)"]),
-        ("swing/overview", &["angle (rad)", "error (rad)"]),
+        ("swing/overview", &["angle (rad)", "error (rad)", "good:stock (fails: damping)"]),
         ("sail/track", &["east (m)", "north (m)", "wind, up to 6 m/s"]),
         ("sail/forces", &["force (N)", "torque (N·m)"]),
     ];
