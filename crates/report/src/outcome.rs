@@ -59,16 +59,28 @@ pub(crate) struct Outcome<'a> {
 
 impl<'a> Outcome<'a> {
     fn new(run: &'a Run, scenario: Option<&'a ScenarioRecord>, changes: Vec<&'a Change>) -> Self {
-        let has = |effect| changes.iter().any(|change| change.effect == effect);
-        let standing = match run.verdict {
+        let mut outcome = Self { run, scenario, changes, standing: Standing::Worse };
+        if run.verdict == Verdict::Error || outcome.regressions().next().is_none() {
+            outcome.standing = outcome.standing_of_reasons();
+        }
+        outcome
+    }
+
+    /// What to call the run's reasons. Those of a run that got worse may be old or new, so they
+    /// take its plain verdict.
+    pub(crate) fn standing_of_reasons(&self) -> Standing {
+        match self.run.verdict {
             Verdict::Error => Standing::Error,
-            _ if has(Effect::Worse) => Standing::Worse,
             Verdict::Pass => Standing::Pass,
-            _ if has(Effect::Known) => Standing::Known,
+            _ if self.is_known() && self.regressions().next().is_none() => Standing::Known,
             Verdict::Fail => Standing::Fail,
             Verdict::Unsupported => Standing::Unsupported,
-        };
-        Self { run, scenario, changes, standing }
+        }
+    }
+
+    /// Whether the baseline knows that the run does not pass.
+    pub(crate) fn is_known(&self) -> bool {
+        self.changes.iter().any(|change| change.effect == Effect::Known)
     }
 
     /// Such as `pendulum_swing in engine:stock`.

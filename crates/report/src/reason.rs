@@ -52,10 +52,11 @@ impl<'a> Outcome<'a> {
         let kinds = grouped(self.reasons(), |reason| reason.label);
         let mut labels: Vec<&str> = kinds.iter().map(|kind| kind.0).collect();
         labels.retain(|label| *label != self.standing.word());
-        if labels.is_empty() {
-            labels.extend(self.regressions().map(|change| change.what.as_str()));
+        // Where the baseline knows the failure, only the changes say what is new.
+        if self.standing == Standing::Worse && (labels.is_empty() || self.is_known()) {
+            labels = distinct(self.regressions().map(|change| change.what.as_str()));
         }
-        text::some_names(&labels, 3)
+        text::some_names(&labels, 3).replace('`', "")
     }
 }
 
@@ -91,7 +92,7 @@ impl<'a> Outcomes<'a> {
             // A refused file is the same trouble in every engine.
             let is_refused = outcome.run.error.as_ref().is_some_and(|error| error.bad_input);
             let engine = (!is_refused).then_some(&outcome.run.engine);
-            (outcome.standing, reason.label, reason.fix, engine)
+            (outcome.standing_of_reasons(), reason.label, reason.fix, engine)
         });
         let trouble =
             |((standing, label, fix, _), members): (_, Vec<(&Outcome<'a>, Reason<'a>)>)| {

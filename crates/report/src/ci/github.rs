@@ -46,8 +46,12 @@ pub fn annotations(results: &Results) -> String {
 }
 
 fn of_run<'a>(outcome: &Outcome<'a>) -> Vec<Annotation<'a>> {
-    let level = if outcome.standing.is_red() { Level::Error } else { Level::Notice };
-    let known = if outcome.standing == Standing::Known { "known " } else { "" };
+    let (level, known) = match outcome.standing {
+        Standing::Known => (Level::Notice, "known "),
+        Standing::Pass => (Level::Notice, ""),
+        Standing::Worse if outcome.is_known() => (Level::Warning, ""),
+        _ => (Level::Error, ""),
+    };
     let reasons = outcome.reasons().into_iter().map(|reason| Annotation {
         level,
         file: reason.file,

@@ -1,9 +1,9 @@
 //! What the page's templates ask of a run.
 
-use results::Finding;
+use results::{Check, Finding};
 
 use crate::folder::{is_inner_path, stem};
-use crate::outcome::{Outcome, grouped, tightest};
+use crate::outcome::{Outcome, grouped};
 use crate::reason::{Reason, change_sentence};
 use crate::text;
 
@@ -21,10 +21,17 @@ impl<'a> Outcome<'a> {
         Some((text::shortened(&text::one_line(&message), 400), fix, all.count()))
     }
 
-    /// The motion that the page shows first: the one on which a check came off worst.
+    /// The motion that the page shows first: where a position is farthest off, in a failed
+    /// check if there is one.
     pub(super) fn telling_motion(&self) -> &'a str {
+        let size = |check: &Check| {
+            let is_position = matches!(check.unit.as_str(), "rad" | "m");
+            if is_position { check.value.unwrap_or(f64::INFINITY) } else { 0.0 }
+        };
         let on_motions = self.run.checks.iter().filter(|check| check.motion.is_some());
-        tightest(on_motions).and_then(|check| check.motion.as_deref()).unwrap_or_default()
+        let worst =
+            on_motions.max_by(|a, b| b.passed.cmp(&a.passed).then(size(a).total_cmp(&size(b))));
+        worst.and_then(|check| check.motion.as_deref()).unwrap_or_default()
     }
 
     /// The findings that each fix answers.

@@ -108,6 +108,15 @@ fn a_pass_that_got_worse_and_a_run_that_vanished_are_red() {
 }
 
 #[test]
+fn a_known_cause_is_not_blamed_for_a_regression() {
+    let changes = [Effect::Known, Effect::Worse].map(|it| change("swing", "good:stock", it));
+    let told = tell(&["swing"], |results| gated(results, changes.into()));
+    assert!(told.summary.contains("❌ worse: position_error"), "{}", told.summary);
+    assert!(told.terminal.contains("fail: damping in good:stock"), "{}", told.terminal);
+    assert_eq!(told.annotations.matches("::error").count(), 1);
+}
+
+#[test]
 fn incomplete_or_empty_results_are_red() {
     let told = tell(&["swing"], |mut results| {
         results.runs.pop();
