@@ -1,1 +1,90 @@
-//! End-to-end tests: rapier.
+//! Rapier under the real binary: what passes, what fails, and for which cause.
+
+use harness::results::{Run, Verdict};
+
+use crate::support::{Sandbox, causes, public_robots, repository};
+
+const IMPULSE: &str = "rapier:joints=impulse";
+const ALL_FIXES: &str = "rapier:stock,fix=damping,fix=sleep,fix=inertia,fix=friction,\
+                         fix=kinematics,fix=speed-cap,fix=timestep";
+
+/// Runs a command on one file of the repository, and returns its only run.
+#[track_caller]
+fn judge(command: &[&str], file: &str, engine: &str, code: i32) -> Run {
+    let sandbox = Sandbox::new();
+    sandbox
+        .harness([command, &[repository(file).to_str().unwrap(), "--engine", engine]].concat())
+        .exits(code);
+    sandbox.results().runs.remove(0)
+}
+
+fn model_is_right(run: &Run) -> bool {
+    run.checks.iter().any(|check| check.name == "model" && check.passed)
+}
+
+#[test]
+fn matched_passes_the_arm_in_both_precisions_fixed_and_floating() {
+    for engine in ["rapier", "rapier:precision=f32"] {
+        judge(&["check"], "urdf/skewed_arm.urdf", engine, 0);
+        judge(&["check", "--floating-base"], "urdf/skewed_arm.urdf", engine, 0);
+    }
+}
+
+#[test]
+fn stock_fails_the_arm_until_every_remedy_is_applied() {
+    assert!(!model_is_right(&judge(&["check"], "urdf/skewed_arm.urdf", "rapier:stock", 1)));
+    judge(&["check"], "urdf/skewed_arm.urdf", ALL_FIXES, 0);
+}
+
+#[test]
+fn impulse_joints_pass_the_driven_arm() {
+    judge(&["run"], "scenarios/arm_driven.toml", IMPULSE, 0);
+}
+
+#[test]
+fn impulse_joints_have_the_right_pendulum_but_need_a_finer_step() {
+    let run = judge(&["run"], "scenarios/pendulum_swing.toml", IMPULSE, 1);
+    assert!(model_is_right(&run));
+    assert_eq!(causes(&run), ["timestep"]);
+}
+
+#[test]
+fn impulse_joints_with_one_pass_simulate_another_arm() {
+    let engine = format!("{IMPULSE},passes=1");
+    assert!(!model_is_right(&judge(&["run"], "scenarios/arm_driven.toml", &engine, 1)));
+}
+
+/// Every robot passes, but those whose motion is undefined and the one too stiff for the step.
+fn assert_public_robots_pass(flags: &[&str], undefined: &[&str]) {
+    let (sandbox, folder) = (Sandbox::new(), public_robots());
+    sandbox
+        .harness([&["check", folder.to_str().unwrap(), "--engine", "rapier"], flags].concat())
+        .exits(2);
+    let runs = sandbox.results().runs;
+    assert!(runs.len() > undefined.len() + 1);
+    for run in &runs {
+        let name = run.scenario.as_str();
+        if undefined.contains(&name) {
+            assert_eq!(run.verdict, Verdict::Error, "{name}");
+        } else if name == "allegro" {
+            assert!(model_is_right(run));
+            assert!(causes(run).iter().all(|&cause| cause == "timestep"), "{:?}", run.findings);
+        } else {
+            assert_eq!(run.verdict, Verdict::Pass, "{name}: {:?}", run.findings);
+            assert!(run.findings.is_empty(), "{name}: {:?}", run.findings);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs HARNESS_ROBOTS, a folder of public robots"]
+fn matched_passes_the_public_robots() {
+    assert_public_robots_pass(&[], &["tutorial_06_flexible"]);
+}
+
+#[test]
+#[ignore = "needs HARNESS_ROBOTS, a folder of public robots"]
+fn matched_passes_the_public_robots_floating() {
+    let massless_roots = ["tutorial_06_flexible", "bullet_cartpole", "drake_acrobot"];
+    assert_public_robots_pass(&["--floating-base"], &massless_roots);
+}

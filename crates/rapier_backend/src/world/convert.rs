@@ -4,6 +4,7 @@ use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
 use super::rapier::prelude::{Pose, Real, Rotation, Vector};
 
+#[allow(clippy::unnecessary_cast, reason = "needed in one precision only")]
 pub(super) fn real(value: f64) -> Real {
     value as Real
 }
