@@ -49,11 +49,22 @@ fn passes_the_suite_but_for_darts_small_turns() {
 
 #[test]
 #[ignore = "needs HARNESS_ROBOTS, Gazebo (`harness engines install gazebo`), unshare and ip"]
-fn passes_the_public_robots() {
+fn passes_the_public_robots_but_for_the_one_with_stiff_damping() {
     let sandbox = Sandbox::new();
     harness(&sandbox, &["check", public_robots().to_str().unwrap(), "--engine", "gazebo"]).exits(2);
     assert_eq!(not_passed(&sandbox), ["allegro", "tutorial_06_flexible"]);
-    assert_eq!(causes(&sandbox.run("allegro", "gazebo")), ["timestep"]);
+    let allegro = sandbox.run("allegro", "gazebo");
+    assert!(allegro.checks.iter().any(|check| check.name == "model" && check.passed));
+    assert!(causes(&allegro).contains(&"timestep"));
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn under_stiff_damping_darts_friction_holds_a_joint_that_should_slide() {
+    let sandbox = Sandbox::new();
+    hinge(&sandbox, "effort = 50.0\nfriction = 3.0\ndamping = 1e6");
+    assert_relative_eq!(final_velocity(&sandbox, "reference"), 4.7e-5, max_relative = 1e-6);
+    assert!(final_velocity(&sandbox, "gazebo") < 1e-12);
 }
 
 #[test]
