@@ -36,7 +36,7 @@ pub fn check_model(
     };
     let scales: Vec<Scales> =
         samples.iter().map(|sample| Scales::at(&mut mechanism, sample)).collect();
-    let rate = largest(scales.iter().map(|scales| scales.rate));
+    let rate = largest(scales.iter().map(|scales| scales.rate(subject.description.precision)));
     let tolerance = Tolerance::new(subject.description.precision, rate, 0);
     if !tolerance.is_telling() {
         return Ok(impossible(

@@ -20,6 +20,17 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
+    /// Without any input yet, and with every joint sliding in one direction, or none.
+    pub(crate) fn unaccelerated(state: State, sliding: f64) -> Self {
+        let (joints, freedoms) = (state.positions.len(), velocities(&state).count());
+        Self {
+            state,
+            input: Input::zero(joints),
+            accelerations: vec![0.0; freedoms],
+            sliding: vec![sliding; joints],
+        }
+    }
+
     pub(crate) fn at_rest(&self) -> bool {
         velocities(&self.state).all(|velocity| velocity == 0.0)
     }

@@ -42,7 +42,7 @@ pub fn diagnose(
     else {
         return Ok(Vec::new());
     };
-    let rate = Scales::at(&mut mechanism, &moving).rate;
+    let rate = Scales::at(&mut mechanism, &moving).rate(subject.description.precision);
     let mut case = Case {
         subject,
         simulation,
@@ -59,7 +59,7 @@ pub fn diagnose(
     case.allow_for_efforts(failed, &moving)?;
     case.allow_for_caps(&replays, &at_rest, rate)?;
     if let Some(plant) = case.identify()? {
-        let Case { simulation, wording, findings, .. } = &mut case;
+        let Case { simulation, wording, findings, allowances, .. } = &mut case;
         findings.extend(creep::finding(subject, *simulation, wording, &plant, &at_rest.state)?);
         let freezes: Vec<_> = replays.into_iter().filter_map(|replay| replay.freeze).collect();
         findings.extend(sleep::finding(
@@ -69,6 +69,7 @@ pub fn diagnose(
             &plant,
             &at_rest.state,
             &freezes,
+            allowances.delay,
         )?);
     }
     let weight = |finding: &Finding| finding.explains.unwrap_or(0.0);

@@ -54,7 +54,9 @@ impl Survey {
         let Some(mut intended) = designer.samples(&mut mechanism, pairs) else { return Ok(None) };
         strengthen(&mut intended, &allowances.efforts);
         let mut rate =
-            largest(intended.iter().map(|sample| Scales::at(&mut mechanism, sample).rate));
+            largest(intended.iter().map(|sample| {
+                Scales::at(&mut mechanism, sample).rate(subject.description.precision)
+            }));
         let mut first = None;
         for _ in 0..=REFINEMENTS {
             let tolerance = Tolerance::new(subject.description.precision, rate, allowances.delay);

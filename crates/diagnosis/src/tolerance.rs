@@ -40,7 +40,9 @@ pub(crate) struct Scales {
     /// may round positions in the world frame.
     rounded_forces: DVector<f64>,
     /// The inverse of the shortest time scale, in 1/s.
-    pub rate: f64,
+    rate: f64,
+    /// In rad/s.
+    base_spin: f64,
     /// The largest speed of any freedom or body, in rad/s or m/s.
     speed: f64,
     /// The largest position, in rad or m, and at least the 1 of a unit quaternion.
@@ -48,6 +50,13 @@ pub(crate) struct Scales {
 }
 
 impl Scales {
+    /// The rate that steps must be short beside, in 1/s.
+    pub(crate) fn rate(&self, precision: Precision) -> f64 {
+        // Single precision does not resolve the seam.
+        let seam = if precision == Precision::F32 { 0.0 } else { FINE_SHARE / SMALL_TURN };
+        self.rate.max(seam * self.base_spin)
+    }
+
     pub(crate) fn at(mechanism: &mut Mechanism, sample: &Sample) -> Self {
         let mass_matrix = mass_matrix(mechanism, &sample.state);
         let damping_rate = mechanism.dynamics.fastest_damping_rate(&sample.state).unwrap_or(0.0);
@@ -89,13 +98,13 @@ impl Scales {
         }
         let speeds = motions.iter().flat_map(|body| [body.spin.norm(), body.velocity.norm()]);
         let speed = largest(speeds.chain(velocities(&sample.state)));
-        let turn_rate = motions[0].spin.norm() * FINE_SHARE / SMALL_TURN;
         let distances = motions.iter().map(|body| body.origin().norm());
         Self {
             mass_matrix,
             rounded_forces: &forces + far_levers,
             forces,
-            rate: largest([damping_rate, spring_rate, 2.0 * speed, turn_rate]),
+            rate: largest([damping_rate, spring_rate, 2.0 * speed]),
+            base_spin: motions[0].spin.norm(),
             speed,
             extent: largest(distances.chain(sample.state.positions.iter().copied())).max(1.0),
         }

@@ -28,6 +28,7 @@ pub(crate) fn finding(
     plant: &Plant,
     pose: &State,
     freezes: &[Freeze],
+    delay: usize,
 ) -> Result<Option<Finding>, EngineError> {
     if let Some(finding) =
         freezes.iter().find_map(|freeze| judge(wording, plant, freeze, "the failed motion"))
@@ -40,6 +41,8 @@ pub(crate) fn finding(
     for (initial, input) in slow_motions(&mut weightless, wording, pose) {
         let motion = FailedMotion { initial: &initial, inputs: &Schedule::constant(input), clock };
         let freeze = replay(simulation, Vector3::zeros(), &motion)?.freeze;
+        // Friction can stop a joint before a late effort reaches it.
+        let freeze = freeze.filter(|freeze| delay == 0 || freeze.time > clock.time(delay + 1));
         let finding =
             freeze.and_then(|freeze| judge(wording, &weightless.plant, &freeze, "a slow motion"));
         if finding.is_some() {
@@ -60,13 +63,7 @@ fn slow_motions(
     for (freedom, top) in top_speeds(wording.file, pose.layout()).enumerate() {
         set_velocity(&mut state, freedom, SLOW * top);
     }
-    let (joints, freedoms) = (state.positions.len(), velocities(&state).count());
-    let coasting = Sample {
-        state,
-        input: Input::zero(joints),
-        accelerations: vec![0.0; freedoms],
-        sliding: vec![1.0; joints],
-    };
+    let coasting = Sample::unaccelerated(state, 1.0);
     let mut motions = vec![(coasting.state.clone(), coasting.input.clone())];
     if weightless.tree.joints.iter().any(|joint| joint.friction > 0.0 || joint.damping > 0.0) {
         motions.push((coasting.state.clone(), input_for(weightless, &coasting)));

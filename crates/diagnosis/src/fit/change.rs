@@ -15,6 +15,9 @@ pub(crate) enum Story {
     ProductsNegated,
     CenterIgnored,
     FromShape,
+    /// From the box around the collision shapes, with a margin of so many millimetres. A margin
+    /// that was fitted would account for any one moment, and so prove nothing.
+    BoundingBox(u8),
     /// Each principal axis gets the moment of the axis listed for it.
     AxesPermuted([usize; 3]),
 }
@@ -39,8 +42,6 @@ pub(crate) enum Kind {
     NoGrip,
     BaseDamping,
     Story(Story),
-    /// The inertia of the box around the collision shapes, wider by a margin on every side.
-    BoundingBox,
     /// A mass and a moment for a link that has none.
     DefaultMass,
     /// The collision shapes add mass, at a density.
@@ -95,11 +96,9 @@ impl Kind {
             Self::NoGrip => (Cause::Friction, MovingJoint, 0),
             Self::BaseDamping => (Cause::Damping, Base, 2),
             Self::Story(_) => (Cause::Inertia, Link, 0),
-            Self::BoundingBox
-            | Self::ShapeMass
-            | Self::Mass
-            | Self::Density
-            | Self::InertiaScale => (Cause::Inertia, Link, 1),
+            Self::ShapeMass | Self::Mass | Self::Density | Self::InertiaScale => {
+                (Cause::Inertia, Link, 1)
+            }
             Self::DefaultMass => (Cause::Inertia, Link, 2),
             Self::Center | Self::Moments => (Cause::Inertia, Link, 3),
             Self::Tensor => (Cause::Inertia, Link, 6),
@@ -192,10 +191,10 @@ impl Change {
         site.places(robot).into_iter().enumerate().map(target).collect()
     }
 
-    /// A negative rotor or a negative multiple of an inertia can only stand in for something else.
+    /// A negative rotor, density or multiple of an inertia can only stand in for something else.
     pub(crate) fn is_possible(&self) -> bool {
         let least = match self.kind {
-            Kind::Armature => 0.0,
+            Kind::Armature | Kind::ShapeMass | Kind::DefaultMass => 0.0,
             Kind::Density | Kind::InertiaScale => -1.0,
             _ => return true,
         };
@@ -266,9 +265,6 @@ fn changed_inertial(kind: Kind, values: &[f64], mut inertial: Inertial, link: &L
     let symmetric = |v: &[f64]| Matrix3::new(v[0], v[3], v[4], v[3], v[1], v[5], v[4], v[5], v[2]);
     match kind {
         Kind::Story(story) => return retold(story, inertial, link),
-        Kind::BoundingBox => {
-            *tensor = shapes::bounding_box_tensor(link, *mass, frame, values[0]).unwrap_or(*tensor)
-        }
         Kind::DefaultMass if link.inertial.is_none() => {
             *mass += values[0];
             *tensor += Matrix3::identity() * values[1];
@@ -320,6 +316,10 @@ fn retold(story: Story, mut inertial: Inertial, link: &Link) -> Inertial {
             if let Some(solid) = shapes::solid(link, 1.0).filter(|solid| solid.mass > 0.0) {
                 *tensor = solid.transformed(&frame.inverse()).inertia * (*mass / solid.mass);
             }
+        }
+        Story::BoundingBox(millimetres) => {
+            let margin = f64::from(millimetres) / 1000.0;
+            *tensor = shapes::bounding_box_tensor(link, *mass, frame, margin).unwrap_or(*tensor);
         }
         Story::AxesPermuted(order) => {
             let (axes, moments) = shapes::principal(tensor);

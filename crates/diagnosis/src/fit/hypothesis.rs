@@ -13,6 +13,10 @@ use crate::tolerance::largest;
 /// Each further change or value must cut the misfit by this share, or by more if the rows are few.
 const PARSIMONY: f64 = 0.05;
 
+/// The complexity of an inertia of its own for every link. It is one mistake of an importer's,
+/// however many values it takes.
+const SWEEPING: usize = 11;
+
 /// A set of changes, and how well it accounts for the evidence.
 #[derive(Debug, Clone)]
 pub(crate) struct Fit {
@@ -28,7 +32,9 @@ pub(crate) struct Fit {
 impl Fit {
     /// One for each change, and one for each value that was fitted.
     pub(crate) fn complexity(&self) -> usize {
-        self.changes.iter().map(|change| 1 + change.free.len()).sum()
+        let of =
+            |change: &Change| if is_sweeping(change) { SWEEPING } else { 1 + change.free.len() };
+        self.changes.iter().map(of).sum()
     }
 
     /// The changes but one.
@@ -117,7 +123,9 @@ impl Fitter<'_> {
         let mut here = Neighbourhood::of(self.plant(&changes), self.evidence);
         let mut best = self.summarise(changes, &here.residual);
         for _ in 0..ITERATIONS {
-            if best.complexity() == best.changes.len() || best.misfit < 1e-3 * self.evidence.noise {
+            if best.changes.iter().all(|change| change.free.is_empty())
+                || best.misfit < 1e-3 * self.evidence.noise
+            {
                 break;
             }
             let steps = self.basis(&here, &best.changes).solve(-&here.residual);
@@ -142,7 +150,12 @@ impl Fitter<'_> {
         for (index, change) in changes.iter().enumerate() {
             for nudged in nudges(change) {
                 let others = changes[..index].iter().chain([&nudged]).chain(&changes[index + 1..]);
-                basis.offer(here.shift_to(self.plant(others)), &Basis::default(), noise);
+                basis.offer(
+                    here.shift_to(self.plant(others)),
+                    &Basis::default(),
+                    noise,
+                    accuracy(change),
+                );
             }
         }
         basis
@@ -168,7 +181,7 @@ impl Fitter<'_> {
             let mut shift = shift_by(candidate);
             let mut basis = Basis::default();
             for nudged in nudges(candidate) {
-                basis.offer(shift_by(&nudged) - &shift, &known, noise);
+                basis.offer(shift_by(&nudged) - &shift, &known, noise, accuracy(candidate));
             }
             if shift.norm() > noise {
                 known.project_out(&mut shift);
@@ -188,6 +201,12 @@ impl Fitter<'_> {
 /// The move of a value over which its effect is taken to be linear.
 fn nudge(value: f64) -> f64 {
     1e-6 * value.abs().max(1.0)
+}
+
+/// The relative error of the effect of a nudge. Forces are linear in a tensor, which matters where
+/// every link's is fitted and their weights differ by many decades.
+fn accuracy(change: &Change) -> f64 {
+    if change.kind == Kind::Tensor && is_sweeping(change) { 1e-10 } else { 1e-5 }
 }
 
 /// The change with each free value nudged in turn.

@@ -2,10 +2,6 @@
 
 use nalgebra::DVector;
 
-/// A column is dependent if less than this share of it is new. It is a little more than the error
-/// of a column that was taken by differences.
-const NOVELTY: f64 = 1e-5;
-
 /// An orthonormal basis, by modified Gram–Schmidt.
 #[derive(Default)]
 pub(super) struct Basis {
@@ -25,15 +21,22 @@ impl Basis {
         self.directions.iter().map(take_out).collect()
     }
 
-    /// Adds what is new in a column, beside this basis and an `outer` one, if it is above `noise`.
-    pub(super) fn offer(&mut self, mut column: DVector<f64>, outer: &Self, noise: f64) {
+    /// Adds what is new in a column, beside this basis and an `outer` one, if that is more
+    /// than `noise` and than the column's own relative `accuracy`.
+    pub(super) fn offer(
+        &mut self,
+        mut column: DVector<f64>,
+        outer: &Self,
+        noise: f64,
+        accuracy: f64,
+    ) {
         let whole = column.norm();
         let mut coordinates = None;
         if whole > noise {
             outer.project_out(&mut column);
             let mut known = self.project_out(&mut column);
             let new = column.norm();
-            if new > noise.max(NOVELTY * whole) {
+            if new > noise.max(accuracy * whole) {
                 known.push(new);
                 coordinates = Some(known);
                 self.directions.push(column / new);
@@ -66,7 +69,7 @@ mod tests {
     fn a_dependent_column_gets_nothing() {
         let mut basis = Basis::default();
         for column in [[1.0, 1.0, 0.0], [2.0, 2.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1e-20]] {
-            basis.offer(DVector::from_column_slice(&column), &Basis::default(), 1e-15);
+            basis.offer(DVector::from_column_slice(&column), &Basis::default(), 1e-15, 1e-5);
         }
         let multiples = basis.solve(DVector::from_column_slice(&[3.0, 5.0, 7.0]));
         assert_relative_eq!(multiples.as_slice(), [3.0, 0.0, 2.0, 0.0].as_slice(), epsilon = 1e-14);

@@ -18,6 +18,9 @@ pub(crate) fn search(fitter: &Fitter) -> Fit {
     // candidates shrinks.
     let width = if fitter.evidence.samples[0].accelerations.len() <= 12 { 3 } else { 1 };
     let mut best = grow(fitter, fitter.judge(Vec::new()), &candidates, width);
+    while let Some(simpler) = merged(fitter, &best, &candidates) {
+        best = simpler;
+    }
     // An importer that recomputes inertias changes every link, each in its own way.
     let beside_inertia: Vec<Change> =
         candidates.into_iter().filter(goes_with_any_inertia).collect();
@@ -31,6 +34,24 @@ pub(crate) fn search(fitter: &Fitter) -> Fit {
         }
     }
     best
+}
+
+/// A better fit with one change in the place of two, which an early wrong choice can have hidden.
+fn merged(fitter: &Fitter, fit: &Fit, candidates: &[Change]) -> Option<Fit> {
+    let count = if fit.fits && fit.changes.len() > 2 { fit.changes.len() } else { 0 };
+    let is_local = |index: usize| fit.changes[index].scope != Scope::All;
+    let pairs = (0..count).flat_map(|second| (0..second).map(move |first| (first, second)));
+    let options = pairs.filter(|&(first, second)| is_local(first) || is_local(second)).flat_map(
+        |(first, second)| {
+            let mut rest = fit.without(second);
+            rest.remove(first);
+            children(fitter, &fitter.fit(rest), candidates, 2)
+        },
+    );
+    options
+        .filter(|option| option.fits)
+        .map(|option| prune(fitter, option))
+        .find(|option| option.score < fit.score - 0.5)
 }
 
 fn goes_with_any_inertia(change: &Change) -> bool {

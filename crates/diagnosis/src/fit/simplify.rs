@@ -2,7 +2,7 @@
 
 use super::candidates::candidates;
 use super::hypothesis::is_sweeping;
-use super::{Change, Fit, Fitter};
+use super::{Change, Fit, Fitter, Scope};
 
 /// The candidates that are fitted in the place of each change.
 const RIVALS_TRIED: usize = 20;
@@ -64,7 +64,7 @@ fn drop_values(
     };
     let change = fit.changes[index].clone();
     if is_sweeping(&change) {
-        return fitter.judge(keeping(&fit, &|value| change.values[value] != 0.0));
+        return fit;
     }
     for &dropped in change.free.iter().rev() {
         let simpler = fitter.fit(keeping(&fit, &|value| value != dropped));
@@ -124,11 +124,13 @@ fn replacements(fitter: &Fitter, fit: &Fit, index: usize, candidates: &[Change])
             }));
         }
     }
-    // Scores that differ by less than a fraction of one value are a draw.
+    // Scores that differ by less than a fraction of one value are a draw, which the
+    // narrowest claim wins.
     let least = options.iter().map(|option| option.score).fold(f64::INFINITY, f64::min);
     let key = |option: &Fit| {
         (
             ((option.score - least) / 0.4) as u64,
+            option.changes[index].scope == Scope::All,
             option.changes[index].kind,
             option.changes[index].scope,
         )

@@ -347,6 +347,14 @@ fn drive(context: &Context) -> Statement {
         places.sort_by_key(|joint| !slots.binary_search(joint).is_ok_and(reached));
         places.truncate((0..slots.len()).filter(|&slot| reached(slot)).count().max(1));
     }
+    // A default can happen to be what the file declares for some joints.
+    let differs = |&joint: &usize| {
+        let (_, _, declared, observed) = drive_parameter(context, joint);
+        (observed - declared).abs() > 1e-3 * observed.abs()
+    };
+    if places.iter().any(differs) {
+        places.retain(differs);
+    }
     let first = drive_parameter(context, places[0]);
     let (alike, rest): (Vec<usize>, Vec<usize>) =
         places.iter().partition(|&&joint| drive_parameter(context, joint) == first);

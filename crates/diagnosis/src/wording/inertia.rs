@@ -1,6 +1,7 @@
 //! What to say of a link's mass, centre of mass or inertia.
 
-use nalgebra::Matrix3;
+use model::{JointKind, State};
+use nalgebra::{Matrix3, Vector3};
 
 use super::changes::{Context, Statement, has, quantity};
 use super::numbers::vector_pair;
@@ -84,9 +85,14 @@ pub(super) fn statement(context: &Context) -> Statement {
         Kind::WholeInertial => {
             (format!("{one} has another centre of mass and inertia than your file declares"), shift)
         }
-        Kind::Moments | Kind::Tensor => {
-            (format!("{one} has another rotational inertia: {entry}{}", likeness(context)), tensor)
-        }
+        Kind::Moments | Kind::Tensor => (
+            format!(
+                "{one} has another rotational inertia{}: {entry}{}",
+                welds(context, link),
+                likeness(context)
+            ),
+            tensor,
+        ),
         kind => (format!("the inertia of {links} {}: in {one}, {entry}", story(kind)), tensor),
     };
     let message = if context.places.len() == 1 {
@@ -95,6 +101,18 @@ pub(super) fn statement(context: &Context) -> Statement {
         message
     };
     Statement { place: Place::Link(link), message, quantity }
+}
+
+/// Links that are welded together show only the sum of their tensors.
+fn welds(context: &Context, link: usize) -> &'static str {
+    let mut joints = context.wording.file.joints.iter().enumerate();
+    let welded = joints.any(|(index, joint)| {
+        let ends = [joint.parent, index + 1];
+        joint.kind == JointKind::Fixed
+            && ends.contains(&link)
+            && ends.iter().all(|&end| context.before.is_felt(end))
+    });
+    if welded { ", or links welded to it have" } else { "" }
 }
 
 /// What a story says of an inertia.
@@ -107,7 +125,9 @@ fn story(kind: Kind) -> &'static str {
         }
         Kind::Story(Story::AxesPermuted(_)) => "has its principal moments on the wrong axes",
         Kind::Story(Story::CenterIgnored) => "is placed at the link's origin",
-        Kind::BoundingBox => "is recomputed from the box around the collision shapes",
+        Kind::Story(Story::BoundingBox(_)) => {
+            "is recomputed from the box around the collision shapes"
+        }
         _ => "is recomputed from the collision shapes",
     }
 }
@@ -116,7 +136,7 @@ fn story(kind: Kind) -> &'static str {
 fn most_changed(context: &Context) -> usize {
     let size = |&link: &usize| {
         let [before, after] = [&context.before, &context.after].map(|plant| plant.link_mass(link));
-        let origin = nalgebra::Vector3::zeros();
+        let origin = Vector3::zeros();
         (after.inertia_about(&origin) - before.inertia_about(&origin)).norm()
             + (after.mass - before.mass).abs()
     };
@@ -140,7 +160,7 @@ fn likeness(context: &Context) -> String {
         fitter.evidence.relative_size(&fitter.residual(&[others, added].concat()))
     };
     let scope = if change.scope == Scope::Each { Scope::All } else { change.scope };
-    let kinds = STORIES.map(Kind::Story).into_iter().chain([Kind::BoundingBox]);
+    let kinds = STORIES.map(Kind::Story).into_iter();
     let left = kinds.map(|kind| (misfit(&[Change::new(kind, scope, fitter.file)]), kind));
     match left.min_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((left, kind)) if left < 0.25 * misfit(&[]) => {
@@ -153,7 +173,7 @@ fn likeness(context: &Context) -> String {
 /// When every link differs, motion shows only their sum: the inertia that each freedom moves.
 fn sweeping(context: &Context) -> Statement {
     let pose = &context.fitter.evidence.samples[0].state;
-    let zero = model::State::zero(pose.layout());
+    let zero = State::zero(pose.layout());
     let felt = |plant: &Plant| mass_matrix(&mut Mechanism::new(plant.clone()), &zero).diagonal();
     let (declared, observed) = (felt(&context.before), felt(&context.after));
     let freedom = (&observed - &declared).component_div(&declared).iamax();

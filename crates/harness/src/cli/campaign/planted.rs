@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use analytic::multibody::Dynamics;
-use backend::{Backend, Description, Engine, EngineError, Model, Options, Simulation};
+use backend::{Backend, Cause, Description, Engine, EngineError, Model, Options, Simulation};
 use model::{BodyTree, Conditions, Input, MassProperties, Motion, Robot, State, States, Urdf};
 use nalgebra::{Isometry3, Vector3};
 use rand::{RngExt, SeedableRng};
@@ -19,8 +19,8 @@ const DOZE: f64 = 0.5;
 /// The engine under its own name and description, with these faults.
 pub(super) fn plant(engine: &Engine, faults: &[Fault]) -> Result<Engine, EngineError> {
     let mut faults = faults.to_vec();
-    // A rotor's torque depends on every other effort.
-    faults.sort_by_key(|fault| fault.kind == Kind::Armature);
+    // A fault of the drive acts on the effort alone, and a rotor's torque depends on all others.
+    faults.sort_by_key(|fault| (fault.kind.cause() != Cause::Effort, fault.kind == Kind::Armature));
     let planted = Planted { engine: engine.clone(), faults, loads: AtomicU64::new(0) };
     Engine::new(Arc::new(planted), engine.spec().clone())
 }
