@@ -124,10 +124,16 @@ impl Case<'_> {
         // A short step shows a cap most exactly, and some caps are on the distance in a step.
         let timestep =
             Tolerance::new(self.subject.description.precision, rate, 0).pace.at_rest.shortest();
-        let conditions =
-            [Conditions { timestep, ..self.subject.conditions }, self.subject.conditions];
-        let caps =
-            speed_cap::measure(self.simulation, &self.wording, conditions, &at_rest.state, &peaks)?;
+        let mut conditions = vec![Conditions { timestep, ..self.subject.conditions }];
+        // In a step that is long beside the damping, friction can set the speed as a cap does.
+        conditions.extend(Some(self.subject.conditions).filter(|run| run.timestep * rate < 0.5));
+        let caps = speed_cap::measure(
+            self.simulation,
+            &self.wording,
+            &conditions,
+            &at_rest.state,
+            &peaks,
+        )?;
         self.findings.extend(speed_cap::finding(&self.wording, &caps));
         self.allowances.speed_caps = caps;
         Ok(())

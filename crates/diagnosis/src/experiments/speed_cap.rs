@@ -18,12 +18,12 @@ const STARTS: [f64; 3] = [1.05, 2.0, -2.0];
 pub(crate) fn measure(
     simulation: &mut dyn Simulation,
     wording: &Wording,
-    conditions: [Conditions; 2],
+    conditions: &[Conditions],
     pose: &State,
     peaks: &[f64],
 ) -> Result<Vec<f64>, EngineError> {
     let mut probes = Vec::new();
-    for conditions in conditions {
+    for &conditions in conditions {
         for (freedom, top) in top_speeds(wording.file, pose.layout()).enumerate() {
             probes.extend(STARTS.map(|factor| {
                 let mut state = pose.clone();

@@ -4,16 +4,12 @@ use model::Robot;
 
 use super::{Change, Evidence, Fitter, Kind, Scope, Site, Story};
 
-pub(crate) const STORIES: [Story; 9] = [
+pub(crate) const STORIES: [Story; 5] = [
     Story::RotationIgnored,
     Story::ProductsDropped,
     Story::ProductsNegated,
     Story::CenterIgnored,
     Story::FromShape,
-    Story::BoundingBox(0),
-    Story::BoundingBox(1),
-    Story::BoundingBox(2),
-    Story::BoundingBox(3),
 ];
 const PERMUTATIONS: [[usize; 3]; 5] = [[0, 2, 1], [1, 0, 2], [2, 1, 0], [1, 2, 0], [2, 0, 1]];
 
@@ -44,6 +40,7 @@ const LOCAL_OR_DEFAULT: &[Kind] = &[
     Kind::NoGrip,
     Kind::Armature,
     Kind::Gain,
+    Kind::BoundingBox,
     Kind::DefaultMass,
     Kind::Density,
     Kind::InertiaScale,

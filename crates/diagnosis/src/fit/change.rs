@@ -1,10 +1,10 @@
 //! The ways in which an engine's model can differ from the file.
 
 use backend::Cause;
-use model::{Inertial, JointKind, Link, MassProperties, Robot};
+use model::{Inertial, JointKind, Robot};
 use nalgebra::{Isometry3, Matrix3, UnitQuaternion, UnitVector3, Vector3};
 
-use super::shapes;
+use super::inertials::changed_inertial;
 use crate::plant::Plant;
 
 /// A usual mistake with a link's `<inertial>`.
@@ -15,9 +15,6 @@ pub(crate) enum Story {
     ProductsNegated,
     CenterIgnored,
     FromShape,
-    /// From the box around the collision shapes, with a margin of so many millimetres. A margin
-    /// that was fitted would account for any one moment, and so prove nothing.
-    BoundingBox(u8),
     /// Each principal axis gets the moment of the axis listed for it.
     AxesPermuted([usize; 3]),
 }
@@ -42,16 +39,18 @@ pub(crate) enum Kind {
     NoGrip,
     BaseDamping,
     Story(Story),
+    /// The inertia of the box around the collision shapes, wider by a margin on every side.
+    BoundingBox,
     /// A mass and a moment for a link that has none.
     DefaultMass,
     /// The collision shapes add mass, at a density.
     ShapeMass,
     Mass,
+    InertiaScale,
     /// Mass and inertia in proportion.
     Density,
     Armature,
     Center,
-    InertiaScale,
     /// The three principal moments.
     Moments,
     Tensor,
@@ -96,9 +95,11 @@ impl Kind {
             Self::NoGrip => (Cause::Friction, MovingJoint, 0),
             Self::BaseDamping => (Cause::Damping, Base, 2),
             Self::Story(_) => (Cause::Inertia, Link, 0),
-            Self::ShapeMass | Self::Mass | Self::Density | Self::InertiaScale => {
-                (Cause::Inertia, Link, 1)
-            }
+            Self::BoundingBox
+            | Self::ShapeMass
+            | Self::Mass
+            | Self::Density
+            | Self::InertiaScale => (Cause::Inertia, Link, 1),
             Self::DefaultMass => (Cause::Inertia, Link, 2),
             Self::Center | Self::Moments => (Cause::Inertia, Link, 3),
             Self::Tensor => (Cause::Inertia, Link, 6),
@@ -196,6 +197,10 @@ impl Change {
         let least = match self.kind {
             Kind::Armature | Kind::ShapeMass | Kind::DefaultMass => 0.0,
             Kind::Density | Kind::InertiaScale => -1.0,
+            // Any one moment has some margin that gives it, so only a few whole millimetres count.
+            Kind::BoundingBox => {
+                return (0..=5).any(|mm| (1e3 * self.values[0] - f64::from(mm)).abs() < 0.01);
+            }
             _ => return true,
         };
         self.values.iter().all(|&value| value > least * 1.001 - 1e-9)
@@ -258,74 +263,4 @@ fn apply_at(kind: Kind, place: usize, values: &[f64], plant: &mut Plant, file: &
 
 fn add(totals: &mut [f64], values: &[f64]) {
     totals.iter_mut().zip(values).for_each(|(total, value)| *total += value);
-}
-
-fn changed_inertial(kind: Kind, values: &[f64], mut inertial: Inertial, link: &Link) -> Inertial {
-    let Inertial { mass, link_from_inertial: frame, tensor } = &mut inertial;
-    let symmetric = |v: &[f64]| Matrix3::new(v[0], v[3], v[4], v[3], v[1], v[5], v[4], v[5], v[2]);
-    match kind {
-        Kind::Story(story) => return retold(story, inertial, link),
-        Kind::DefaultMass if link.inertial.is_none() => {
-            *mass += values[0];
-            *tensor += Matrix3::identity() * values[1];
-        }
-        Kind::ShapeMass => {
-            let Some(solid) = shapes::solid(link, values[0]).filter(|_| values[0] != 0.0) else {
-                return inertial;
-            };
-            let sum = MassProperties::from(&inertial).welded_to(&solid);
-            return Inertial {
-                mass: sum.mass,
-                link_from_inertial: sum.center_of_mass.into(),
-                tensor: sum.inertia,
-            };
-        }
-        Kind::Mass => *mass += values[0],
-        Kind::Density if *mass != 0.0 => {
-            *mass *= 1.0 + values[0];
-            *tensor *= 1.0 + values[0];
-        }
-        Kind::Center => frame.translation.vector += Vector3::from_column_slice(values),
-        Kind::InertiaScale => *tensor *= 1.0 + values[0],
-        Kind::Moments => {
-            let axes = shapes::principal(tensor).0;
-            *tensor += axes
-                * Matrix3::from_diagonal(&Vector3::from_column_slice(values))
-                * axes.transpose();
-        }
-        Kind::Tensor => *tensor += symmetric(values),
-        Kind::WholeInertial => {
-            *tensor += symmetric(&values[4..]);
-            *mass += values[0];
-            frame.translation.vector += Vector3::from_column_slice(&values[1..4]);
-        }
-        _ => {}
-    }
-    inertial
-}
-
-fn retold(story: Story, mut inertial: Inertial, link: &Link) -> Inertial {
-    let Inertial { mass, link_from_inertial: frame, tensor } = &mut inertial;
-    let diagonal = Matrix3::from_diagonal(&tensor.diagonal());
-    match story {
-        Story::RotationIgnored => frame.rotation = UnitQuaternion::identity(),
-        Story::ProductsDropped => *tensor = diagonal,
-        Story::ProductsNegated => *tensor = 2.0 * diagonal - *tensor,
-        Story::CenterIgnored => frame.translation.vector = Vector3::zeros(),
-        Story::FromShape => {
-            if let Some(solid) = shapes::solid(link, 1.0).filter(|solid| solid.mass > 0.0) {
-                *tensor = solid.transformed(&frame.inverse()).inertia * (*mass / solid.mass);
-            }
-        }
-        Story::BoundingBox(millimetres) => {
-            let margin = f64::from(millimetres) / 1000.0;
-            *tensor = shapes::bounding_box_tensor(link, *mass, frame, margin).unwrap_or(*tensor);
-        }
-        Story::AxesPermuted(order) => {
-            let (axes, moments) = shapes::principal(tensor);
-            let gained = Vector3::from(order.map(|axis| moments[axis])) - moments;
-            *tensor += axes * Matrix3::from_diagonal(&gained) * axes.transpose();
-        }
-    }
-    inertial
 }

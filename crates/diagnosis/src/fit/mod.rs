@@ -4,6 +4,7 @@ mod candidates;
 mod change;
 mod evidence;
 mod hypothesis;
+mod inertials;
 mod least_squares;
 mod search;
 mod shapes;

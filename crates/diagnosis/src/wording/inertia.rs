@@ -125,9 +125,7 @@ fn story(kind: Kind) -> &'static str {
         }
         Kind::Story(Story::AxesPermuted(_)) => "has its principal moments on the wrong axes",
         Kind::Story(Story::CenterIgnored) => "is placed at the link's origin",
-        Kind::Story(Story::BoundingBox(_)) => {
-            "is recomputed from the box around the collision shapes"
-        }
+        Kind::BoundingBox => "is recomputed from the box around the collision shapes",
         _ => "is recomputed from the collision shapes",
     }
 }
@@ -160,7 +158,7 @@ fn likeness(context: &Context) -> String {
         fitter.evidence.relative_size(&fitter.residual(&[others, added].concat()))
     };
     let scope = if change.scope == Scope::Each { Scope::All } else { change.scope };
-    let kinds = STORIES.map(Kind::Story).into_iter();
+    let kinds = STORIES.map(Kind::Story).into_iter().chain([Kind::BoundingBox]);
     let left = kinds.map(|kind| (misfit(&[Change::new(kind, scope, fitter.file)]), kind));
     match left.min_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((left, kind)) if left < 0.25 * misfit(&[]) => {

@@ -1,6 +1,7 @@
 //! Puts what was found into the names, units and sentences of the user's own file.
 
 mod changes;
+mod drives;
 mod inertia;
 mod numbers;
 
