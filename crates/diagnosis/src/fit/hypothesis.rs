@@ -15,7 +15,7 @@ const PARSIMONY: f64 = 0.05;
 
 /// The complexity of an inertia of its own for every link. It is one mistake of an importer's,
 /// however many values it takes.
-const SWEEPING: usize = 11;
+pub(super) const SWEEPING: usize = 11;
 
 /// A set of changes, and how well it accounts for the evidence.
 #[derive(Debug, Clone)]

@@ -3,6 +3,7 @@
 use backend::Cause;
 
 use super::candidates::candidates;
+use super::hypothesis::SWEEPING;
 use super::simplify::prune;
 use super::{Change, Fit, Fitter, Kind, Scope, Site};
 
@@ -21,14 +22,17 @@ pub(crate) fn search(fitter: &Fitter) -> Fit {
     while let Some(simpler) = merged(fitter, &best, &candidates) {
         best = simpler;
     }
+    // Link damping is in proportion to the inertia, so a default shows as one only beside the
+    // right inertia, which the search may have passed over for its equal.
+    if best.changes.len() > 1 && best.changes.iter().any(|change| change.kind == Kind::Drag) {
+        let start = fitter.fit(vec![Change::new(Kind::EvenDrag, Scope::All, fitter.file)]);
+        best = better(best, grow(fitter, start, &candidates, width));
+    }
     // An importer that recomputes inertias changes every link, each in its own way.
     let beside_inertia: Vec<Change> =
         candidates.into_iter().filter(goes_with_any_inertia).collect();
-    for (kind, doubtful_from) in [(Kind::Tensor, 2), (Kind::WholeInertial, usize::MAX)] {
-        let inertial = |change: &&Change| {
-            matches!(change.kind.cause(), Cause::Inertia | Cause::Armature | Cause::Kinematics)
-        };
-        if !best.fits || best.changes.iter().filter(inertial).count() >= doubtful_from {
+    for kind in [Kind::Tensor, Kind::WholeInertial] {
+        if !best.fits || kind == Kind::Tensor && best.complexity() > SWEEPING {
             let start = fitter.fit(vec![Change::new(kind, Scope::Each, fitter.file)]);
             best = better(best, grow(fitter, start, &beside_inertia, 1));
         }

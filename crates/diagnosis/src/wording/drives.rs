@@ -100,14 +100,17 @@ pub(super) fn drive(context: &Context) -> Statement {
         places.sort_by_key(|joint| !slots.binary_search(joint).is_ok_and(reached));
         places.truncate((0..slots.len()).filter(|&slot| reached(slot)).count().max(1));
     }
-    // A default can happen to be what the file declares for some joints.
-    let differs = |&joint: &usize| {
-        let (_, _, declared, observed) = drive_parameter(context, joint);
-        (observed - declared).abs() > 1e-3 * observed.abs()
+    // The joint that differs most leads. A default can be just what the file declares for others.
+    let gap = |joint: &usize| {
+        let (_, _, declared, observed) = drive_parameter(context, *joint);
+        if clamps {
+            1.0
+        } else {
+            (observed - declared).abs() / observed.abs().max(declared.abs()).max(f64::MIN_POSITIVE)
+        }
     };
-    if places.iter().any(differs) {
-        places.retain(differs);
-    }
+    places.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
+    places.truncate(places.iter().filter(|joint| gap(joint) > 1e-3).count().max(1));
     let first = drive_parameter(context, places[0]);
     let (alike, rest): (Vec<usize>, Vec<usize>) =
         places.iter().partition(|&&joint| drive_parameter(context, joint) == first);
