@@ -16,7 +16,7 @@ use crate::context::Contender;
 use crate::inputs::{Item, slashed};
 use crate::judge::{self, Judged, Standard, Trial};
 use crate::motions::CheckSettings;
-use crate::prepare::{Prepared, prepare, with_defaults};
+use crate::prepare::{Prepared, Refusal, prepare, with_defaults};
 use crate::project::{self, Project};
 use crate::{console, generated};
 
@@ -33,6 +33,8 @@ pub(crate) struct Session<'a> {
 
 /// What one item left: its record, unless it was refused, and its runs.
 type Outcome = (Option<ScenarioRecord>, Vec<Run>);
+
+type Preparation = Result<Prepared, Box<Refusal>>;
 
 impl<'a> Session<'a> {
     pub(crate) fn new(
@@ -51,31 +53,48 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Reads an item and solves its motions, which needs no engine.
+    pub(crate) fn prepare(item: &Item, project: &Project) -> Preparation {
+        prepare(item, |own| with_defaults(own, project.tolerance))
+    }
+
     /// Runs the selection's share of the items. The results are in their order, whatever the
     /// threads do. It fails only if the folder cannot be written.
-    pub(crate) fn run(self, items: &[Item], selection: Selection) -> Result<Results, Diagnostic> {
+    ///
+    /// `first` is the first item's preparation, if that is done already.
+    pub(crate) fn run(
+        self,
+        items: &[Item],
+        mut first: Option<Preparation>,
+        selection: Selection,
+    ) -> Result<Results, Diagnostic> {
         let share = |(index, item)| {
             let contenders = self.contenders.iter().enumerate();
             let held = contenders.filter(|(engine, _)| selection.holds(index, *engine));
-            (item, held.map(|(_, contender)| contender).collect::<Vec<_>>())
+            (item, first.take(), held.map(|(_, contender)| contender).collect::<Vec<_>>())
         };
         let mut work: Vec<_> = items.iter().enumerate().map(share).collect();
-        work.retain(|(_, contenders)| !contenders.is_empty());
-        self.progress.set_length(work.iter().map(|(_, contenders)| contenders.len() as u64).sum());
+        work.retain(|(.., contenders)| !contenders.is_empty());
+        self.progress.set_length(work.iter().map(|(.., contenders)| contenders.len() as u64).sum());
         let outcomes: Vec<Outcome> = work
-            .par_iter()
+            .into_par_iter()
             .with_max_len(1)
-            .map(|(item, contenders)| self.run_item(item, contenders))
+            .map(|(item, ready, contenders)| self.run_item(item, ready, &contenders))
             .collect::<Result<_, _>>()?;
         let (records, runs): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
         let results = Results::new(records.into_iter().flatten().collect(), runs.concat());
         Ok(Results { selection, ..results })
     }
 
-    fn run_item(&self, item: &Item, contenders: &[&Contender]) -> Result<Outcome, Diagnostic> {
+    fn run_item(
+        &self,
+        item: &Item,
+        ready: Option<Preparation>,
+        contenders: &[&Contender],
+    ) -> Result<Outcome, Diagnostic> {
         self.progress.set_message(console::inert(&item.name));
-        let tolerance = |own| with_defaults(own, self.project.tolerance);
-        let Prepared { trial, mut record } = match prepare(item, tolerance) {
+        let preparation = ready.unwrap_or_else(|| Self::prepare(item, self.project));
+        let Prepared { trial, mut record } = match preparation {
             Ok(prepared) => prepared,
             Err(refusal) => {
                 refusal.warnings.iter().for_each(|warning| self.warn(&warning.into(), item));

@@ -60,7 +60,15 @@ pub(super) fn judge(
 ) -> Result<ExitCode, Failure> {
     inputs::check_names(&picked.items)?;
     let gate = args.gate.read(context.project.baseline.as_deref())?;
-    let contenders = context.contenders(&context.specs(&args.engines, picked.default_engines)?)?;
+    let specs = context.specs(&args.engines, picked.default_engines)?;
+    // A robot's short motions are solved while the engines start. A scenario's may take so long
+    // that a mistyped option would go unreported, and a shard may not hold the first item.
+    let early = picked.items.first().filter(|item| item.check.is_some() && args.shard.is_none());
+    let (contenders, first) = rayon::join(
+        || context.contenders(&specs),
+        || early.map(|item| Session::prepare(item, &context.project)),
+    );
+    let contenders = contenders?;
     let selected =
         |item: &Item| Selected { name: item.name.clone(), collection: item.collection.clone() };
     let selection = Selection {
@@ -72,7 +80,7 @@ pub(super) fn judge(
     let out = args.out.folder(context);
     let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
     let session = Session::new(&context.project, &contenders, &folder, &out);
-    let mut results = session.run(&picked.items, selection).map_err(Failure::incomplete)?;
+    let mut results = session.run(&picked.items, first, selection).map_err(Failure::incomplete)?;
     results.gate = gate.map(|gate| gate.compare(&results, &out));
     publish(folder, &out, &results)
 }
