@@ -1,0 +1,82 @@
+//! Stepping and recording an engine against a bare loop that records nothing.
+
+use backend::{Backend, Model, Options, Simulation};
+use model::{BodyTree, Conditions, Input, State, States};
+use nalgebra::{Isometry3, Vector3};
+use serde_json::json;
+
+use crate::python::{self, Rival};
+use crate::robots::Robot;
+use crate::table::{Row, Target};
+use crate::timing::{race, require_agreement, seconds};
+use crate::{Result, bare_rapier};
+
+const STEPS: usize = 1000;
+const ROUNDS: usize = 20;
+
+/// Gravity is tilted, so that every robot falls from its zero pose.
+const CONDITIONS: Conditions =
+    Conditions { gravity: Vector3::new(3.0, 2.0, -9.0), timestep: 0.001 };
+
+/// An engine in its matched profile, stepped as the harness steps it.
+struct Recorder {
+    simulation: Box<dyn Simulation>,
+    states: States,
+}
+
+impl Recorder {
+    fn load(backend: &dyn Backend, robot: &Robot) -> Result<Self> {
+        let model = Model { urdf: &robot.urdf, floating_base: false };
+        let simulation = backend.load(&Options::default(), model)?;
+        Ok(Self { simulation, states: States::new(model.layout()) })
+    }
+
+    /// The time of a reset and all the steps, in s.
+    fn round(&mut self) -> Result<f64> {
+        let layout = self.states.layout();
+        self.states = States::new(layout);
+        seconds(|| {
+            self.simulation.reset(&CONDITIONS, &State::zero(layout))?;
+            Ok(self.simulation.step(&Input::zero(layout.joints), STEPS, &mut self.states)?)
+        })
+    }
+
+    fn last_positions(&self) -> Vec<f64> {
+        self.states.state(STEPS - 1).positions
+    }
+}
+
+pub(crate) fn rapier(robot: &Robot) -> Result<Row> {
+    let tree = BodyTree::from(&robot.urdf.robot);
+    let mut recorder = Recorder::load(&rapier_backend::Rapier, robot)?;
+    let mut theirs = Vec::new();
+    let bare_round = || {
+        let mut world = bare_rapier::world(&tree, &CONDITIONS);
+        let time = seconds(|| {
+            (0..STEPS).for_each(|_| world.step());
+            Ok(())
+        });
+        theirs = bare_rapier::origins(&world);
+        time
+    };
+    let times = race(ROUNDS, || recorder.round(), bare_round)?;
+    let poses = tree.poses(Isometry3::identity(), &recorder.last_positions());
+    let ours: Vec<f64> = poses.iter().flat_map(|pose| pose.translation.vector.data.0[0]).collect();
+    require_agreement("where the links end", &ours, &theirs)?;
+    Ok(Row::pair("1000 recorded Rapier steps / a bare loop", robot.name, times, Target::Cost(1.2)))
+}
+
+pub(crate) fn mujoco(robot: &Robot) -> Result<Row> {
+    let script = python::script(&python::with_engine("mujoco")?, "mujoco_loop.py");
+    let file = robot.bare_file()?;
+    let job = json!({
+        "urdf": file.path(), "joints": robot.joint_names(), "steps": STEPS,
+        "gravity": CONDITIONS.gravity.as_slice(), "timestep": CONDITIONS.timestep,
+    });
+    let (mut rival, theirs): (_, Vec<f64>) = Rival::start(script, &job)?;
+    let backend = process_backend::bundled().into_iter().find(|known| known.name() == "mujoco");
+    let mut recorder = Recorder::load(&*backend.expect("it is bundled"), robot)?;
+    let times = race(ROUNDS, || recorder.round(), || rival.round())?;
+    require_agreement("where the joints end", &recorder.last_positions(), &theirs)?;
+    Ok(Row::pair("1000 recorded MuJoCo steps / a bare loop", robot.name, times, Target::Cost(1.5)))
+}
