@@ -10,8 +10,8 @@ use super::limits::Limit;
 use super::trajectory::Attempt;
 use super::yardstick::STABILITY_LIMIT;
 
-/// The most steps spent on showing that a finer step helps.
-const MOST_REFINED_STEPS: usize = 400_000;
+/// The most steps, times the robot's freedoms, spent on showing that a finer step helps.
+const MOST_REFINED_WORK: usize = 400_000;
 
 /// Names the causes of a failure. There is always at least one.
 pub(crate) fn explain(
@@ -120,6 +120,14 @@ fn by_a_finer_step(
         return Ok(unexplained(symptom, description));
     };
     let Some((refinement, fine)) = refined_error(attempt, simulation, limit, sample)? else {
+        // The model check has taken steps short enough for the damping, and found them right.
+        let damping_time = 1.0 / standard.yardstick.damping_rate;
+        if timestep >= STABILITY_LIMIT * damping_time {
+            let stiff = format!(
+                "its damping acts within {damping_time:.1e} s, and shorter steps are right"
+            );
+            return Ok(too_coarse(format!("{symptom}; {stiff}")));
+        }
         let beyond_the_textbook =
             limit.set_by_user && standard.yardstick.errors[limit.quantity] > limit.tolerance;
         return Ok(if beyond_the_textbook {
@@ -157,7 +165,7 @@ fn refined_error(
     // Powers of ten keep the step a short decimal, which engines that count nanoseconds need.
     let stiffness = experiment.clock().timestep() * standard.yardstick.damping_rate;
     let refinement = 10_usize.pow(stiffness.log10().ceil().clamp(1.0, 6.0) as u32);
-    if experiment.step_of(sample) * refinement > MOST_REFINED_STEPS {
+    if experiment.step_of(sample) * refinement * standard.truth.freedoms.len() > MOST_REFINED_WORK {
         return Ok(None);
     }
     let refined = match experiment.record(simulation, sample, refinement) {

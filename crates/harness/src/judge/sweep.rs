@@ -24,6 +24,9 @@ const MOST_TRIES: usize = 10;
 /// An error that falls by less than this power of the step has stopped converging.
 const SLOWEST_ORDER: f64 = 0.5;
 
+/// A step that was tried, and its error as a share of the tolerance.
+type Try = (f64, f64);
+
 /// One run of a sweep.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Point {
@@ -96,7 +99,8 @@ impl Sweeper<'_> {
     pub(crate) fn largest_step(&mut self, order: f64) -> Result<LargestStep, EngineError> {
         let clock = self.standard.experiment().clock();
         let mut timestep = clock.timestep();
-        let (mut meets, mut fails): (Option<(f64, f64)>, Option<(f64, f64)>) = (None, None);
+        let mut meets: Option<Try> = None;
+        let mut fails: Option<Try> = None;
         for _ in 0..MOST_TRIES {
             let steps = (clock.duration() / timestep).round();
             if steps > self.most_steps as f64 {
@@ -179,7 +183,7 @@ fn slope(pair: &[Point]) -> f64 {
     (pair[0].error / pair[1].error).ln() / (pair[0].timestep / pair[1].timestep).ln()
 }
 
-fn confirmed((timestep, share_of_tolerance): (f64, f64)) -> LargestStep {
+fn confirmed((timestep, share_of_tolerance): Try) -> LargestStep {
     LargestStep::Confirmed { timestep, share_of_tolerance }
 }
 
