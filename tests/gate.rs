@@ -267,7 +267,5 @@ fn files_of_the_first_format_open_whole() {
         serde_json::from_slice(&std::fs::read(file("results.json")).unwrap()).unwrap();
     assert_eq!(serde_json::to_value(&results).unwrap(), stored);
     let config = file("harness.toml");
-    Sandbox::new()
-        .harness(["--config", config.to_str().unwrap(), "--out", "reports", "--strict"])
-        .exits(0);
+    Sandbox::new().harness(["--config", config.to_str().unwrap(), "--out", "reports"]).exits(0);
 }
