@@ -248,7 +248,7 @@ fn lint_names_each_fault_and_its_line() {
 
 #[test]
 #[ignore = "needs HARNESS_ROBOTS, a folder of public robot files"]
-fn lint_refuses_only_the_public_robot_without_inertia() {
+fn of_the_public_robots_lint_refuses_only_the_one_without_inertia() {
     let outcome = Sandbox::new().harness(["lint".as_ref(), public_robots().as_os_str()]).exits(2);
     let errors: Vec<&str> = outcome.stderr.lines().filter(|it| it.starts_with("error")).collect();
     assert!(matches!(errors[..], [only] if only.contains("tutorial_06_flexible")), "{errors:?}");

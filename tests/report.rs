@@ -115,6 +115,17 @@ fn a_second_run_is_refused_and_a_killed_one_leaves_no_verdict() {
     assert_withdrawn_and_whole(&sandbox, &before);
 }
 
+#[test]
+fn a_refused_input_leaves_no_verdict() {
+    let sandbox = reported();
+    let before = files(&sandbox, "reports");
+    let refused = ["run absent.toml", "check absent.urdf", "-e rapeir", "--baseline absent.json"];
+    for command in refused {
+        sandbox.harness(command.split(' ')).exits(2);
+        assert_withdrawn_and_whole(&sandbox, &before);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_leaves_no_verdict() {

@@ -44,9 +44,11 @@ pub(super) struct RobotArgs {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
-    let items = args.robots.items(&context.project, args.seed)?;
-    let picked = Picked { items, whole_project: false, default_engines: DEFAULT_ENGINES };
-    judging::judge(picked, &args.judging, context)
+    let pick = || {
+        let items = args.robots.items(&context.project, args.seed)?;
+        Ok(Picked { items, whole_project: false, default_engines: DEFAULT_ENGINES })
+    };
+    judging::judge(pick, &args.judging, context)
 }
 
 impl RobotArgs {

@@ -46,18 +46,22 @@ pub(super) struct JudgingArgs {
 }
 
 /// What a command has picked to run.
-pub(super) struct Picked<'a> {
+pub(super) struct Picked {
     pub(super) items: Vec<Item>,
     /// Whether these are all of a project's items.
     pub(super) whole_project: bool,
-    pub(super) default_engines: &'a [&'a str],
+    pub(super) default_engines: &'static [&'static str],
 }
 
 pub(super) fn judge(
-    picked: Picked<'_>,
+    pick: impl FnOnce() -> Result<Picked, Failure>,
     args: &JudgingArgs,
     context: &Context,
 ) -> Result<ExitCode, Failure> {
+    // First of all, or CI would publish the last run's verdicts after a refused input.
+    let out = args.out.folder(context);
+    ReportFolder::withdraw(&out)?;
+    let picked = pick()?;
     inputs::check_names(&picked.items)?;
     let gate = args.gate.read(context.project.baseline.as_deref())?;
     let specs = context.specs(&args.engines, picked.default_engines)?;
@@ -77,7 +81,6 @@ pub(super) fn judge(
         engines: contenders.iter().map(|contender| contender.spec.clone()).collect(),
         shard: args.shard,
     };
-    let out = args.out.folder(context);
     let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
     let session = Session::new(&context.project, &contenders, &folder, &out);
     let mut results = session.run(&picked.items, first, selection).map_err(Failure::incomplete)?;

@@ -9,6 +9,7 @@ use super::judging::{self, JudgingArgs, Picked};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::inputs;
+use crate::project::Project;
 
 pub(super) const DEFAULT_ENGINES: &[&str] = &["rapier"];
 
@@ -23,19 +24,18 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
-    let project = &context.project;
-    let mut items = inputs::scenarios(&args.paths)?;
-    if args.paths.is_empty() {
+    judging::judge(|| pick(&args.paths, &context.project), &args.judging, context)
+}
+
+fn pick(paths: &[PathBuf], project: &Project) -> Result<Picked, Failure> {
+    let mut items = inputs::scenarios(paths)?;
+    if paths.is_empty() {
         items.extend(inputs::scenarios(&project.scenarios)?);
         items.extend(check::project_robots(project, &project.check)?);
         if project.built_in || items.is_empty() {
             items.splice(0..0, inputs::built_in());
         }
     }
-    let whole_project = args.paths.is_empty() && project.file.is_some();
-    judging::judge(
-        Picked { items, whole_project, default_engines: DEFAULT_ENGINES },
-        &args.judging,
-        context,
-    )
+    let whole_project = paths.is_empty() && project.file.is_some();
+    Ok(Picked { items, whole_project, default_engines: DEFAULT_ENGINES })
 }

@@ -23,7 +23,7 @@ jobs:
             ~/.cargo/bin/harness
             ~/.cargo/.crates.toml
             ~/.cargo/.crates2.json
-            ~/.cache/harness
+            ~/.cache/physics-harness
       - run: cargo install --locked --git "$HARNESS_GIT_URL" harness
       # engines
       - run: harness

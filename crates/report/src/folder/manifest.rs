@@ -64,6 +64,10 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
+    pub(super) fn exists(folder: &Path) -> bool {
+        folder.join(FILE).exists()
+    }
+
     /// A line that makes no sense is passed over: it can only make us touch less.
     pub(super) fn read(folder: &Path) -> Result<Self, Diagnostic> {
         let path = inside(folder, FILE)?;

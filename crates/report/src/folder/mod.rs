@@ -22,6 +22,7 @@ use crate::page::{self, Drawing};
 use crate::tables::write_table;
 use crate::view::MotionView;
 use crate::{Sweep, Tables, ci, plot};
+use manifest::Manifest;
 use names::motion_file;
 use staging::Staging;
 
@@ -54,6 +55,12 @@ impl ReportFolder {
     /// other method fails likewise.
     pub fn open(folder: &Path) -> Result<Self, Diagnostic> {
         Self::open_to_redraw(folder, &[])
+    }
+
+    /// Withdraws the report in a folder, as [`open`](Self::open) does. Where there has never been
+    /// one, nothing is made.
+    pub fn withdraw(folder: &Path) -> Result<(), Diagnostic> {
+        if Manifest::exists(folder) { Self::open(folder).map(drop) } else { Ok(()) }
     }
 
     /// As [`open`](Self::open), but if the folder's own `results.json` is among `sources`, its
