@@ -128,6 +128,29 @@ fn an_engine_that_only_sleeps_fails_the_drifting_motion() {
     assert_eq!(causes(&run), ["sleep"]);
 }
 
+fn arm_with_friction(friction: f64) -> Sandbox {
+    let sandbox = with_arm();
+    sandbox.edit(ARM, "<axis ", &format!("<dynamics friction=\"{friction}\"/><axis "));
+    sandbox
+}
+
+#[test]
+fn a_correct_engine_passes_the_drift_against_friction() {
+    let sandbox = arm_with_friction(1.0);
+    for seed in ["0", "2", "3"] {
+        sandbox.harness(["check", ARM, "--engine", "rapier", "--seed", seed]).exits(0);
+    }
+}
+
+#[test]
+fn a_drift_that_no_correct_scheme_could_follow_is_left_out_and_the_report_says_so() {
+    let sandbox = arm_with_friction(30.0);
+    sandbox.harness(["check", ARM, "--engine", "rapier"]);
+    let scenario = sandbox.results().scenarios.remove(0);
+    assert!(scenario.motions.iter().all(|motion| motion.name != "drifting"));
+    assert!(scenario.warnings.iter().any(|warning| warning.message.contains("no `drifting`")));
+}
+
 #[test]
 fn a_robot_past_the_limit_of_moving_joints_is_refused() {
     let link = |index: usize| {

@@ -7,8 +7,11 @@ use walkdir::WalkDir;
 
 use crate::support::{Outcome, Sandbox, repository};
 
-/// What only a reader has, or what would take the network or many minutes.
-const ONLY_PARSED: [&str; 5] = ["my_robot", "/bin/python", "engines install", "campaign", "5e-5"];
+/// A block with one of these needs what only a reader has.
+const READERS_OWN: [&str; 2] = ["my_robot", "/bin/python"];
+
+/// A command with one of these would take the network or many minutes.
+const TOO_SLOW: [&str; 3] = ["engines install", "campaign", "5e-5"];
 
 fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
     let entries =
@@ -56,7 +59,8 @@ fn every_command_runs_as_typed() {
                         let stated = comment
                             .split_once("exit code ")
                             .map(|(_, code)| code[..1].parse().unwrap());
-                        let parsed = ONLY_PARSED.iter().any(|part| command.contains(part));
+                        let parsed = READERS_OWN.iter().any(|part| block.contains(part))
+                            || TOO_SLOW.iter().any(|part| command.contains(part));
                         words[0] = env!("CARGO_BIN_EXE_harness").into();
                         words.extend(parsed.then(|| "--help".into()));
                         println!("{}: {line}", page.display());

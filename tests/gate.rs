@@ -229,8 +229,9 @@ fn a_baseline_that_cannot_be_read_is_refused_and_left_alone() {
         (&sandbox.read("reports/results.json"), "this is not a baseline"),
     ] {
         sandbox.write("baseline.json", text);
-        sandbox.gated(&run).exits(2).complains(&[complaint]);
         sandbox.harness(BLESS).exits(2).complains(&[complaint]);
+        sandbox.gated(&run).exits(2).complains(&[complaint]);
+        sandbox.harness(run).exits(0);
         assert_eq!(sandbox.read("baseline.json"), text);
     }
 }

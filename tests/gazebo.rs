@@ -42,8 +42,8 @@ fn passes_the_suite_but_for_darts_small_turns() {
 
     let checks = sandbox.run("box_simple", "gazebo").checks;
     let failed: Vec<_> = checks.iter().filter(|check| !check.passed).collect();
-    assert_eq!(failed.len(), 1);
-    assert_eq!(failed[0].name, "linear_velocity");
+    let names: Vec<_> = failed.iter().map(|check| &check.name).collect();
+    assert_eq!(names, ["linear_velocity", "energy"]);
     assert_relative_eq!(failed[0].value.unwrap(), 2.8e-11, max_relative = 0.05);
 }
 

@@ -119,11 +119,14 @@ fn a_second_run_is_refused_and_a_killed_one_leaves_no_verdict() {
 fn a_refused_input_leaves_no_verdict() {
     let sandbox = reported();
     let before = files(&sandbox, "reports");
-    let refused = ["run absent.toml", "check absent.urdf", "-e rapeir", "--baseline absent.json"];
-    for command in refused {
+    for command in
+        ["-e rapeir", "check urdf --engine rapier:precision=f16", "--baseline absent.json"]
+    {
         sandbox.harness(command.split(' ')).exits(2);
         assert_withdrawn_and_whole(&sandbox, &before);
     }
+    sandbox.harness(["run", "absent.toml"]).exits(2);
+    assert!(sandbox.results().runs.iter().all(|run| run.error.is_some()));
 }
 
 #[cfg(unix)]

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use analytic::multibody::Dynamics;
 use model::{
-    BaseState, BodyTree, Clock, Conditions, Input, Joint, JointKind, RobotScenario, Scenario,
-    Schedule, State, Subject, Tolerance, Urdf, Wrench,
+    BaseState, BodyTree, Clock, Conditions, Diagnostic, Input, Joint, JointKind, RobotScenario,
+    Scenario, Schedule, State, Subject, Tolerance, Urdf, Wrench,
 };
 use nalgebra::{UnitQuaternion, Vector3};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
-use crate::judge::WIDEST_SHARE;
+use crate::judge::{MARGIN, Standard, WIDEST_SHARE};
 
 /// Long enough for every joint to move well, and short enough for most robots to stay regular.
 const DURATION: f64 = 0.5;
@@ -22,6 +22,9 @@ const STEPS: [f64; 2] = [30.0, 20_000.0];
 const DRIFT_DURATION: f64 = 3.0;
 const DRIFT_SPEED: f64 = 0.01;
 const DRIFT_STEP_FACTOR: f64 = 10.0;
+
+/// A body that sleeps loses all of its speed, so a tolerance of this share of it still tells.
+const WIDEST_DRIFT_SHARE: f64 = 0.5;
 
 /// A slide moves by this many metres where a hinge turns by a radian.
 const METRES_PER_RADIAN: f64 = 0.1;
@@ -58,7 +61,11 @@ impl CheckSettings {
 pub(crate) fn generate(urdf: &Arc<Urdf>, settings: &CheckSettings) -> Vec<(String, Scenario)> {
     let dynamics = Dynamics::new(&BodyTree::from(&urdf.robot), settings.floating_base);
     let mut author = Author { urdf, settings, dynamics };
-    let mut motions = vec![author.driven(), author.released(), author.drifting()];
+    let mut motions = vec![author.driven(), author.released()];
+    match author.drifting() {
+        Ok(motion) => motions.push(motion),
+        Err(why_not) => motions[0].1.warnings.push(why_not),
+    }
     motions.extend(settings.floating_base.then(|| author.thrown()));
     motions
 }
@@ -113,7 +120,7 @@ impl Author<'_> {
     }
 
     /// So slow a motion needs no fine step, unless damping or friction could stop it in one.
-    fn drifting(&mut self) -> (String, Scenario) {
+    fn drifting(&mut self) -> Result<(String, Scenario), Diagnostic> {
         let mut initial = self.pose("drifting");
         let speeds = self.draws("drifting velocity", DRIFT_SPEED);
         let (base_speeds, joint_speeds) = speeds.split_at(speeds.len() - initial.velocities.len());
@@ -131,18 +138,22 @@ impl Author<'_> {
         let efforts = self.losses(joint_speeds).map(rounded).collect();
         let inputs = Schedule::constant(Input { efforts, base_wrench: Wrench::default() });
         let clock = clock(timestep, DRIFT_DURATION);
-        let story = "Every joint creeps along without gravity. This asks only that nothing falls \
-                     asleep, so the tolerance is 3% of the motion";
         let (name, mut scenario) =
-            self.scenario("drifting", story, clock, Vector3::zeros(), initial, inputs);
+            self.scenario("drifting", "", clock, Vector3::zeros(), initial, inputs);
         let fastest = speeds.iter().fold(0.0, |fastest, speed| speed.abs().max(fastest));
+        let share = if rubs { drift_share(&scenario, fastest)? } else { WIDEST_SHARE };
+        scenario.description = format!(
+            "Every joint creeps along without gravity. This asks only that nothing falls asleep, \
+             so the tolerance is {:.0}% of the motion",
+            100.0 * share
+        );
         scenario.tolerance = Tolerance {
-            position: Some(rounded(WIDEST_SHARE * fastest * clock.duration())),
-            velocity: Some(rounded(WIDEST_SHARE * fastest)),
-            energy: Some(WIDEST_SHARE),
+            position: Some(rounded(share * fastest * clock.duration())),
+            velocity: Some(rounded(share * fastest)),
+            energy: Some(share),
             energy_joules: None,
         };
-        (name, scenario)
+        Ok((name, scenario))
     }
 
     fn undriven(&self, name: &str, story: &str, initial: State) -> (String, Scenario) {
@@ -248,6 +259,25 @@ impl Author<'_> {
         let thousandths: i32 = ChaCha8Rng::from_seed(key.into()).random_range(-500..500);
         f64::from(thousandths + if thousandths < 0 { -500 } else { 500 }) / 1000.0
     }
+}
+
+/// The tolerance of a drift against friction, as a share of its speed and of its energy. An effort
+/// that cancels friction costs some correct schemes an error that does not shrink with the speed.
+fn drift_share(scenario: &Scenario, speed: f64) -> Result<f64, Diagnostic> {
+    // A reference that fails here fails again when the motion is solved, and is reported then.
+    let Ok(standard) = Standard::new(String::new(), scenario.clone()) else {
+        return Ok(WIDEST_SHARE);
+    };
+    let (velocity, energy) = standard.textbook_errors_throughout();
+    let share = (100.0 * MARGIN * energy.max(velocity / speed)).ceil() / 100.0;
+    if share <= WIDEST_DRIFT_SHARE {
+        return Ok(share.max(WIDEST_SHARE));
+    }
+    Err(Diagnostic::new(
+        "there is no `drifting` motion, so an engine that puts slow bodies to sleep may pass: at \
+         this step, correct schemes cannot follow so slow a motion against this robot's friction",
+        "check with a finer --timestep to have one",
+    ))
 }
 
 fn length_scale(joint: &Joint) -> f64 {

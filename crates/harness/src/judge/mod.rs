@@ -21,12 +21,12 @@ use model::{Conditions, Scenario, States};
 use rayon::prelude::*;
 use results::{Problem, Run, RunError, Table, Verdict};
 
-use self::distance::Sizes;
+use self::distance::{Quantity, Sizes};
 use self::repeat::Repeats;
 use self::trajectory::Attempt;
 use self::truth::Truth;
 use self::yardstick::Yardstick;
-pub(crate) use self::yardstick::{STABILITY_LIMIT, WIDEST_SHARE};
+pub(crate) use self::yardstick::{MARGIN, STABILITY_LIMIT, WIDEST_SHARE};
 use crate::experiment::{Columns, Experiment};
 
 /// What every engine is held to in one motion.
@@ -56,6 +56,15 @@ impl Standard {
             table.push(&row);
         }
         table
+    }
+
+    /// The textbook schemes' largest errors, past the horizon too: of any velocity, in rad/s or
+    /// m/s, and of the energy, as a share of the largest kinetic energy.
+    pub(crate) fn textbook_errors_throughout(&self) -> (f64, f64) {
+        let peaks =
+            self.yardstick.motions.iter().map(|(_, states)| Sizes::peak(&self.errors(states)));
+        let worst = peaks.fold(Sizes::default(), Sizes::max);
+        (worst.velocity(), worst[Quantity::Energy] / self.truth.peak_kinetic_energy)
     }
 
     fn errors(&self, states: &States) -> Vec<Sizes> {

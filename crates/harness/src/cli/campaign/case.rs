@@ -126,7 +126,9 @@ fn trial(
     tolerance: Option<f64>,
 ) -> Result<Trial, Failure> {
     let mut motions = motions::generate(&specimen.urdf, settings);
-    motions.iter_mut().for_each(|(_, scenario)| scenario.tolerance.position = tolerance);
+    for (_, scenario) in &mut motions {
+        scenario.tolerance.position = tolerance.or(scenario.tolerance.position);
+    }
     let lead = motions[0].1.clone();
     Trial::new(motions, settings.seed).map_err(|error| Refusal::of_reference(&error, &lead).into())
 }
