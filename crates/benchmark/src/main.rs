@@ -79,7 +79,7 @@ fn measure(folder: &Path, sections: &[Section]) -> Result<()> {
         let rows = match section {
             Section::Dynamics => robots.each(reference::forward_dynamics),
             Section::Reference => robots.each(reference::motion),
-            Section::Rapier => robots.each(stepping::rapier),
+            Section::Rapier => stepping::rapier(&robots),
             Section::Mujoco => robots.each(stepping::mujoco),
             Section::Startup => commands::startup(&robots),
             Section::Threads => commands::threads(&robots),

@@ -6,7 +6,7 @@ use nalgebra::{Isometry3, Vector3};
 use serde_json::json;
 
 use crate::python::{self, Rival};
-use crate::robots::Robot;
+use crate::robots::{Robot, Robots};
 use crate::table::{Row, Target};
 use crate::timing::{race, require_agreement, seconds};
 use crate::{Result, bare_rapier};
@@ -25,9 +25,9 @@ struct Recorder {
 }
 
 impl Recorder {
-    fn load(backend: &dyn Backend, robot: &Robot) -> Result<Self> {
+    fn load(backend: &dyn Backend, options: &Options, robot: &Robot) -> Result<Self> {
         let model = Model { urdf: &robot.urdf, floating_base: false };
-        let simulation = backend.load(&Options::default(), model)?;
+        let simulation = backend.load(options, model)?;
         Ok(Self { simulation, states: States::new(model.layout()) })
     }
 
@@ -46,9 +46,16 @@ impl Recorder {
     }
 }
 
-pub(crate) fn rapier(robot: &Robot) -> Result<Row> {
+pub(crate) fn rapier(robots: &Robots) -> Result<Vec<Row>> {
+    let mut rows = robots.each(|robot| rapier_with_mounts("none", robot))?;
+    rows.extend(robots.each(|robot| rapier_with_mounts("auto", robot))?);
+    Ok(rows)
+}
+
+fn rapier_with_mounts(mounts: &str, robot: &Robot) -> Result<Row> {
     let tree = BodyTree::from(&robot.urdf.robot);
-    let mut recorder = Recorder::load(&rapier_backend::Rapier, robot)?;
+    let options = Options { stock: false, pairs: vec![("mounts".into(), mounts.into())] };
+    let mut recorder = Recorder::load(&rapier_backend::Rapier, &options, robot)?;
     let mut theirs = Vec::new();
     let bare_round = || {
         let mut world = bare_rapier::world(&tree, &CONDITIONS);
@@ -60,10 +67,15 @@ pub(crate) fn rapier(robot: &Robot) -> Result<Row> {
         time
     };
     let times = race(ROUNDS, || recorder.round(), bare_round)?;
-    let poses = tree.poses(Isometry3::identity(), &recorder.last_positions());
-    let ours: Vec<f64> = poses.iter().flat_map(|pose| pose.translation.vector.data.0[0]).collect();
-    require_agreement("where the links end", &ours, &theirs)?;
-    Ok(Row::pair("1000 recorded Rapier steps / a bare loop", robot.name, times, Target::Cost(1.2)))
+    // The bare loop has no mounts, and they change the motion.
+    if mounts == "none" {
+        let poses = tree.poses(Isometry3::identity(), &recorder.last_positions());
+        let ours: Vec<f64> =
+            poses.iter().flat_map(|pose| pose.translation.vector.data.0[0]).collect();
+        require_agreement("where the links end", &ours, &theirs)?;
+    }
+    let measurement = format!("1000 recorded Rapier steps, `mounts={mounts}` / a bare loop");
+    Ok(Row::pair(&measurement, robot.name, times, Target::Cost(1.2)))
 }
 
 pub(crate) fn mujoco(robot: &Robot) -> Result<Row> {
@@ -75,7 +87,8 @@ pub(crate) fn mujoco(robot: &Robot) -> Result<Row> {
     });
     let (mut rival, theirs): (_, Vec<f64>) = Rival::start(script, &job)?;
     let backend = process_backend::bundled().into_iter().find(|known| known.name() == "mujoco");
-    let mut recorder = Recorder::load(&*backend.expect("it is bundled"), robot)?;
+    let mut recorder =
+        Recorder::load(&*backend.expect("it is bundled"), &Options::default(), robot)?;
     let times = race(ROUNDS, || recorder.round(), || rival.round())?;
     require_agreement("where the joints end", &recorder.last_positions(), &theirs)?;
     Ok(Row::pair("1000 recorded MuJoCo steps / a bare loop", robot.name, times, Target::Cost(1.5)))
