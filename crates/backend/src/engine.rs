@@ -35,6 +35,11 @@ impl Engine {
         &self.description
     }
 
+    /// See [`Backend::loads_cheaply`].
+    pub fn loads_cheaply(&self) -> bool {
+        self.backend.loads_cheaply()
+    }
+
     /// Loads a robot.
     ///
     /// # Errors

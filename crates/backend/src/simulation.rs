@@ -38,6 +38,11 @@ pub trait Backend: Send + Sync {
     /// [`EngineError::Unsupported`] if the engine cannot simulate this robot.
     fn load(&self, options: &Options, model: Model<'_>)
     -> Result<Box<dyn Simulation>, EngineError>;
+
+    /// Whether loading costs so little that one run gains from two simulations side by side.
+    fn loads_cheaply(&self) -> bool {
+        false
+    }
 }
 
 /// A few steps from a fresh state.

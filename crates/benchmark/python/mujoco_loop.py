@@ -23,7 +23,7 @@ def main() -> None:
         mujoco.mj_resetData(model, data)
         return rounds.seconds(fall)
 
-    fall()
+    step(model, data, job["compared"])
     rounds.serve([float(data.joint(name).qpos[0]) for name in job["joints"]], timed_round)
 
 

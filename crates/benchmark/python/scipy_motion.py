@@ -43,8 +43,9 @@ def main() -> None:
             break
         chosen = tolerance
     theirs = solve(chosen)
+    compared = theirs[job["compared"], robot.columns].tolist()
     rounds.serve(
-        {"errors": [error(ours), error(theirs)], "last_state": theirs[-1, robot.columns].tolist()},
+        {"errors": [error(ours), error(theirs)], "compared_state": compared},
         lambda: rounds.seconds(lambda: solve(chosen)),
     )
 

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::python::{self, Rival};
 use crate::robots::{self, HUMANOID, Robot};
 use crate::table::{Row, Target};
-use crate::timing::{race, require_agreement, seconds};
+use crate::timing::{COMPARED_STEP, race, require_agreement, seconds};
 
 const GRAVITY: nalgebra::Vector3<f64> = Conditions::DEFAULT_GRAVITY;
 const EFFORT: f64 = 0.1;
@@ -69,8 +69,8 @@ pub(crate) fn forward_dynamics(robot: &Robot) -> Result<Row> {
 struct Accuracy {
     /// Of our positions and of SciPy's, in rad.
     errors: [f64; 2],
-    /// Where SciPy's motion ends.
-    last_state: Vec<f64>,
+    /// SciPy's state at the step that is compared.
+    compared_state: Vec<f64>,
 }
 
 /// One second of falling, sampled every millisecond.
@@ -88,11 +88,11 @@ pub(crate) fn motion(robot: &Robot) -> Result<Row> {
     let states = solve()?.states;
     let job = json!({
         "urdf": robot.urdf.path, "joints": robot.joint_names(),
-        "times": instants, "states": states.rows().collect::<Vec<_>>(),
+        "compared": COMPARED_STEP, "times": instants, "states": states.rows().collect::<Vec<_>>(),
     });
     let script = python::script(&python::with_pinocchio()?, "scipy_motion.py");
-    let (mut rival, Accuracy { errors, last_state }) = Rival::start(script, &job)?;
-    require_agreement("the last state", states.row(clock.steps()), &last_state)?;
+    let (mut rival, Accuracy { errors, compared_state }) = Rival::start(script, &job)?;
+    require_agreement("the state", states.row(COMPARED_STEP), &compared_state)?;
     let times = race(10, || seconds(solve), || rival.round())?;
     let target = Target::Speedup(if robot.name == HUMANOID { 3.0 } else { 5.0 });
     let measurement = "1 s of reference / SciPy's DOP853 over Pinocchio";

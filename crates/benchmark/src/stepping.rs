@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::python::{self, Rival};
 use crate::robots::{Robot, Robots};
 use crate::table::{Row, Target};
-use crate::timing::{race, require_agreement, seconds};
+use crate::timing::{COMPARED_STEP, race, require_agreement, seconds};
 use crate::{Result, bare_rapier};
 
 const STEPS: usize = 1000;
@@ -41,8 +41,8 @@ impl Recorder {
         })
     }
 
-    fn last_positions(&self) -> Vec<f64> {
-        self.states.state(STEPS - 1).positions
+    fn compared_positions(&self) -> Vec<f64> {
+        self.states.state(COMPARED_STEP - 1).positions
     }
 }
 
@@ -56,23 +56,22 @@ fn rapier_with_mounts(mounts: &str, robot: &Robot) -> Result<Row> {
     let tree = BodyTree::from(&robot.urdf.robot);
     let options = Options { stock: false, pairs: vec![("mounts".into(), mounts.into())] };
     let mut recorder = Recorder::load(&rapier_backend::Rapier, &options, robot)?;
-    let mut theirs = Vec::new();
     let bare_round = || {
         let mut world = bare_rapier::world(&tree, &CONDITIONS);
-        let time = seconds(|| {
+        seconds(|| {
             (0..STEPS).for_each(|_| world.step());
             Ok(())
-        });
-        theirs = bare_rapier::origins(&world);
-        time
+        })
     };
     let times = race(ROUNDS, || recorder.round(), bare_round)?;
     // The bare loop has no mounts, and they change the motion.
     if mounts == "none" {
-        let poses = tree.poses(Isometry3::identity(), &recorder.last_positions());
+        let poses = tree.poses(Isometry3::identity(), &recorder.compared_positions());
         let ours: Vec<f64> =
             poses.iter().flat_map(|pose| pose.translation.vector.data.0[0]).collect();
-        require_agreement("where the links end", &ours, &theirs)?;
+        let mut world = bare_rapier::world(&tree, &CONDITIONS);
+        (0..COMPARED_STEP).for_each(|_| world.step());
+        require_agreement("where the links are", &ours, &bare_rapier::origins(&world))?;
     }
     let measurement = format!("1000 recorded Rapier steps, `mounts={mounts}` / a bare loop");
     Ok(Row::pair(&measurement, robot.name, times, Target::Cost(1.2)))
@@ -83,6 +82,7 @@ pub(crate) fn mujoco(robot: &Robot) -> Result<Row> {
     let file = robot.bare_file()?;
     let job = json!({
         "urdf": file.path(), "joints": robot.joint_names(), "steps": STEPS,
+        "compared": COMPARED_STEP,
         "gravity": CONDITIONS.gravity.as_slice(), "timestep": CONDITIONS.timestep,
     });
     let (mut rival, theirs): (_, Vec<f64>) = Rival::start(script, &job)?;
@@ -90,6 +90,6 @@ pub(crate) fn mujoco(robot: &Robot) -> Result<Row> {
     let mut recorder =
         Recorder::load(&*backend.expect("it is bundled"), &Options::default(), robot)?;
     let times = race(ROUNDS, || recorder.round(), || rival.round())?;
-    require_agreement("where the joints end", &recorder.last_positions(), &theirs)?;
+    require_agreement("where the joints are", &recorder.compared_positions(), &theirs)?;
     Ok(Row::pair("1000 recorded MuJoCo steps / a bare loop", robot.name, times, Target::Cost(1.5)))
 }

@@ -4,6 +4,9 @@ use std::time::Instant;
 
 use crate::Result;
 
+/// Motions are compared after this many steps. Later, a humanoid's chaos magnifies round-off.
+pub(crate) const COMPARED_STEP: usize = 200;
+
 /// The wall time of some work, in s.
 pub(crate) fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     let start = Instant::now();

@@ -16,7 +16,7 @@ mod tolerance;
 mod wording;
 
 use backend::{Description, Model};
-use model::{Clock, Conditions, Input, Schedule, State};
+use model::{Clock, Conditions, Input, Schedule, State, States};
 
 pub use causes::{Explanation, advice, explain};
 pub use check::check_model;
@@ -38,10 +38,14 @@ pub struct Subject<'a> {
 /// A motion in which the engine left the reference.
 #[derive(Debug, Clone, Copy)]
 pub struct FailedMotion<'a> {
+    /// Whether it runs without gravity, and not under the subject's.
+    pub weightless: bool,
     /// Where it starts.
     pub initial: &'a State,
     /// What drives it.
     pub inputs: &'a Schedule<Input>,
     /// Its step and duration.
     pub clock: Clock,
+    /// The engine's state at every step from the start, if that was kept. It saves running it again.
+    pub recorded: Option<&'a States>,
 }

@@ -64,4 +64,8 @@ impl Backend for Rapier {
             Precision::F64 => double::world::load_matched(model, &settings),
         })
     }
+
+    fn loads_cheaply(&self) -> bool {
+        true
+    }
 }

@@ -1,4 +1,4 @@
-//! Runs a motion again, to see how fast it gets and whether it freezes.
+//! Goes through a motion again, to see how fast it gets and whether it freezes.
 
 use backend::{EngineError, Simulation};
 use model::{Conditions, Input, State, States};
@@ -35,9 +35,13 @@ pub(crate) fn replay(
     gravity: Vector3<f64>,
     motion: &FailedMotion,
 ) -> Result<Replay, EngineError> {
-    let FailedMotion { initial, inputs, clock } = *motion;
+    let FailedMotion { weightless, initial, inputs, clock, recorded } = *motion;
+    let gravity = if weightless { Vector3::zeros() } else { gravity };
     let conditions = Conditions { gravity, timestep: clock.timestep() };
-    simulation.reset(&conditions, initial)?;
+    let recorded = recorded.filter(|recorded| recorded.len() == clock.steps() + 1);
+    if recorded.is_none() {
+        simulation.reset(&conditions, initial)?;
+    }
     let mut peak_speeds: Vec<f64> = velocities(initial).map(f64::abs).collect();
     let (mut before, mut last, mut changed_at) = (initial.clone(), initial.clone(), 0);
     let (mut states, mut step) = (States::new(initial.layout()), 0);
@@ -48,7 +52,11 @@ pub(crate) fn replay(
         let (input, count) =
             (inputs.at(clock.time(step)), change.min(steps).saturating_sub(step).clamp(1, BATCH));
         states.clear();
-        simulation.step(input, count, &mut states)?;
+        match recorded {
+            Some(recorded) => (step + 1..=step + count)
+                .for_each(|row| states.push_row(recorded.row(row).iter().copied())),
+            None => simulation.step(input, count, &mut states)?,
+        }
         for index in 0..states.len() {
             let state = states.state(index);
             if !state.values().all(f64::is_finite) {

@@ -30,17 +30,22 @@ pub(crate) fn finding(
     freezes: &[Freeze],
     delay: usize,
 ) -> Result<Option<Finding>, EngineError> {
-    if let Some(finding) =
-        freezes.iter().find_map(|freeze| judge(wording, plant, freeze, "the failed motion"))
-    {
-        return Ok(Some(finding));
-    }
     let mut weightless = Mechanism::new(Plant { gravity: Vector3::zeros(), ..plant.clone() });
+    let in_failed_motion = freezes.iter().find_map(|freeze| {
+        let as_fitted = freeze.conditions.gravity == subject.conditions.gravity;
+        let plant = if as_fitted { plant } else { &weightless.plant };
+        judge(wording, plant, freeze, "the failed motion")
+    });
+    if in_failed_motion.is_some() {
+        return Ok(in_failed_motion);
+    }
     let timestep = subject.conditions.timestep.max(0.004);
     let clock = Clock::new(timestep, (PATIENCE / timestep) as usize + 30);
     for (initial, input) in slow_motions(&mut weightless, wording, pose) {
-        let motion = FailedMotion { initial: &initial, inputs: &Schedule::constant(input), clock };
-        let freeze = replay(simulation, Vector3::zeros(), &motion)?.freeze;
+        let inputs = &Schedule::constant(input);
+        let motion =
+            FailedMotion { weightless: true, initial: &initial, inputs, clock, recorded: None };
+        let freeze = replay(simulation, subject.conditions.gravity, &motion)?.freeze;
         // Friction can stop a joint before a late effort reaches it.
         let freeze = freeze.filter(|freeze| delay == 0 || freeze.time > clock.time(delay + 1));
         let finding =

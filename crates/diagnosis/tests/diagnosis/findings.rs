@@ -184,6 +184,8 @@ fn limits_beyond_the_probes_are_found_from_the_failed_motion() {
     let initial = State::zero(Layout { floating_base: false, joints: 1 });
     let inputs = Schedule::constant(Input { efforts: vec![50.0], ..Input::zero(1) });
     let findings = bench.diagnose_after(&[FailedMotion {
+        weightless: false,
+        recorded: None,
         initial: &initial,
         inputs: &inputs,
         clock: Clock::new(0.001, 200),

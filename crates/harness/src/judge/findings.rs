@@ -17,10 +17,11 @@ const MOST_REFINED_WORK: usize = 400_000;
 pub(crate) fn explain(
     subject: &Subject<'_>,
     simulation: &mut dyn Simulation,
-    attempts: &[Attempt<'_>],
+    attempts: &[&Attempt<'_>],
     model_is_right: bool,
 ) -> Result<Vec<Finding>, EngineError> {
-    let failed: Vec<&Attempt> = attempts.iter().filter(|attempt| !attempt.passed()).collect();
+    let failed: Vec<&Attempt> =
+        attempts.iter().copied().filter(|attempt| !attempt.passed()).collect();
     let motions: Vec<FailedMotion> = failed.iter().copied().filter_map(replayable).collect();
     let mut findings = match diagnosis::diagnose(subject, simulation, &motions) {
         Err(EngineError::Unsupported(reason)) => {
@@ -57,10 +58,16 @@ pub(crate) fn explain(
     Ok([of_the_step, findings].concat())
 }
 
-fn replayable<'a>(attempt: &Attempt<'a>) -> Option<FailedMotion<'a>> {
+fn replayable<'a>(attempt: &'a Attempt<'_>) -> Option<FailedMotion<'a>> {
     let scenario = &attempt.standard.experiment().scenario;
     let Moved::Robot(robot) = &scenario.subject else { return None };
-    Some(FailedMotion { initial: &robot.initial, inputs: &robot.inputs, clock: scenario.clock })
+    Some(FailedMotion {
+        weightless: robot.gravity.norm() == 0.0,
+        initial: &robot.initial,
+        inputs: &robot.inputs,
+        clock: scenario.clock,
+        recorded: Some(&attempt.states),
+    })
 }
 
 fn unexplained(message: String, description: &Description) -> Finding {

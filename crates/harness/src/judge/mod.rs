@@ -14,6 +14,8 @@ mod trajectory;
 mod truth;
 mod yardstick;
 
+use std::iter;
+
 use analytic::ReferenceError;
 use backend::{Cause, Engine, EngineError, Simulation};
 use diagnosis::Subject;
@@ -22,7 +24,7 @@ use rayon::prelude::*;
 use results::{Problem, Run, RunError, Table, Verdict};
 
 use self::distance::{Quantity, Sizes};
-use self::repeat::Repeats;
+use self::repeat::{Departure, Repeats};
 use self::trajectory::Attempt;
 use self::truth::Truth;
 use self::yardstick::Yardstick;
@@ -125,36 +127,59 @@ impl Trial {
         let setup = simulation.setup();
         (judged.run.overrides, judged.run.notes) = (setup.overrides, setup.notes);
 
-        let mut attempts = Vec::new();
-        for standard in &self.motions {
-            let attempt = Attempt::new(standard, &mut *simulation, description.precision)?;
-            judged.add(&attempt);
-            attempts.push(attempt);
-        }
+        let first = Attempt::new(&self.motions[0], &mut *simulation, description.precision)?;
+        judged.add(&first);
+        let ((after_reset, undecidable), (after_loading, order)) = both(
+            engine.loads_cheaply(),
+            || self.examine_model(&subject, simulation, &first, judged),
+            || {
+                let mut simulation = engine.load(subject.model)?;
+                Ok((first.repeat(&mut *simulation)?, first.order(&mut *simulation)?))
+            },
+        )?;
+
         let run = &mut judged.run;
-        let model = diagnosis::check_model(&subject, &mut *simulation)?;
-        let model_is_right = model.passed;
-        run.metrics.extend(model.value.map(|value| ("model_residual".into(), value)));
-        run.checks.insert(0, model);
-        measure_integrator(&attempts[0], &mut *simulation, run)?;
-
-        let after_reset = attempts[0].repeat(&mut *simulation)?;
-        // Dropped first, so that a backend can load again in the same child process.
-        drop(simulation);
-        let mut simulation = engine.load(subject.model)?;
-        let repeats = Repeats { after_reset, after_loading: attempts[0].repeat(&mut *simulation)? };
-
-        if run.checks.iter().any(|check| !check.passed) {
-            run.findings =
-                findings::explain(&subject, &mut *simulation, &attempts, model_is_right)?;
+        run.metrics.extend(order.map(|order| ("order".into(), order)));
+        if let Some((scheme, distance)) = first.scheme() {
+            run.scheme = Some(scheme.to_string());
+            run.metrics.insert("recurrence_distance".into(), distance);
         }
+        let repeats = Repeats { after_reset, after_loading };
         if let Some(finding) = repeats.finding(description) {
             run.findings.retain(|finding| finding.cause != Cause::Unexplained);
             run.findings.push(finding);
         }
         run.checks.push(repeats.check());
-        conclude(run, &attempts);
+        conclude(run, undecidable);
         Ok(())
+    }
+
+    /// Adds the other motions, the model check and the findings to a run. Gives how the first
+    /// motion repeats after those, and why the run cannot be decided, if it cannot.
+    fn examine_model(
+        &self,
+        subject: &Subject<'_>,
+        mut simulation: Box<dyn Simulation>,
+        first: &Attempt<'_>,
+        judged: &mut Judged,
+    ) -> Result<(Option<Departure>, Option<String>), EngineError> {
+        let mut others = Vec::new();
+        for standard in &self.motions[1..] {
+            let attempt = Attempt::new(standard, &mut *simulation, subject.description.precision)?;
+            judged.add(&attempt);
+            others.push(attempt);
+        }
+        let attempts: Vec<&Attempt> = iter::once(first).chain(&others).collect();
+        let run = &mut judged.run;
+        let model = diagnosis::check_model(subject, &mut *simulation)?;
+        let model_is_right = model.passed;
+        run.metrics.extend(model.value.map(|value| ("model_residual".into(), value)));
+        run.checks.insert(0, model);
+        let after_reset = first.repeat(&mut *simulation)?;
+        if run.checks.iter().any(|check| !check.passed) {
+            run.findings = findings::explain(subject, &mut *simulation, &attempts, model_is_right)?;
+        }
+        Ok((after_reset, attempts.into_iter().find_map(Attempt::undecidable)))
     }
 }
 
@@ -176,23 +201,28 @@ impl Judged {
     }
 }
 
-fn measure_integrator(
-    attempt: &Attempt<'_>,
-    simulation: &mut dyn Simulation,
-    run: &mut Run,
-) -> Result<(), EngineError> {
-    run.metrics.extend(attempt.order(simulation)?.map(|order| ("order".into(), order)));
-    if let Some((scheme, distance)) = attempt.scheme() {
-        run.scheme = Some(scheme.to_string());
-        run.metrics.insert("recurrence_distance".into(), distance);
+/// Does two pieces of work, side by side or in turn. In turn, the first has dropped its simulation
+/// before the second loads one, so a backend can use the same child process for both.
+fn both<A, B: Send>(
+    side_by_side: bool,
+    first: impl FnOnce() -> Result<A, EngineError>,
+    second: impl FnOnce() -> Result<B, EngineError> + Send,
+) -> Result<(A, B), EngineError> {
+    if !side_by_side {
+        return Ok((first()?, second()?));
     }
-    Ok(())
+    let mut of_second = None;
+    let of_first = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| of_second = Some(second()));
+        first()
+    });
+    Ok((of_first?, of_second.expect("a scope waits for its work")?))
 }
 
-fn conclude(run: &mut Run, attempts: &[Attempt<'_>]) {
+fn conclude(run: &mut Run, undecidable: Option<String>) {
     let passed = run.checks.iter().all(|check| check.passed);
     run.verdict = if passed { Verdict::Pass } else { Verdict::Fail };
-    if let Some(message) = attempts.iter().find_map(Attempt::undecidable) {
+    if let Some(message) = undecidable {
         let fix = "widen the tolerance, or shorten the duration if the motion is chaotic".into();
         let problem = Problem { message, fix, ..Problem::default() };
         (run.verdict, run.error) = (Verdict::Error, Some(RunError { bad_input: false, problem }));
