@@ -126,6 +126,7 @@ fn an_engine_that_only_sleeps_fails_the_drifting_motion() {
     let mut failed = run.checks.iter().filter(|check| !check.passed);
     assert!(failed.all(|check| check.motion.as_deref() == Some("drifting")));
     assert_eq!(causes(&run), ["sleep"]);
+    assert!(run.findings[0].message.contains("into the failed motion"));
 }
 
 fn arm_with_friction(friction: f64) -> Sandbox {

@@ -111,6 +111,18 @@ fn a_new_failure_and_a_new_finding_on_a_known_failure_are_red() {
 }
 
 #[test]
+fn a_known_cause_in_another_place_is_red_only_if_the_motion_has_changed() {
+    let sandbox = swing(1.0, 0.001, "");
+    assert_eq!(sandbox.planted("stock", "1", &[]), ExitCode::Failed);
+    sandbox.harness(BLESS).exits(0);
+    sandbox.edit("baseline.json", r#""joint": "pivot""#, r#""joint": "elsewhere""#);
+    assert_eq!(sandbox.planted("stock", "1", &[]), ExitCode::Passed);
+    assert!(sandbox.changed(Effect::Note).contains(&"finding".into()));
+    assert_eq!(sandbox.planted("stock,fix=timestep", "1", &[]), ExitCode::Failed);
+    assert!(sandbox.changed(Effect::Worse).contains(&"finding".into()));
+}
+
+#[test]
 fn a_run_that_was_never_blessed_counts_as_it_stands() {
     let sandbox = swing(1.0, 0.001, "");
     sandbox.bless_after(&["run", "swing.toml"]);

@@ -97,13 +97,12 @@ impl<'a> Comparison<'a> {
             }
         };
         self.verdict(old);
-        self.findings(old);
         // Errors on other inputs say nothing of the engine.
-        if !edited
-            && old.verdict != Verdict::Unsupported
-            && self.run.verdict != Verdict::Unsupported
-        {
-            let moved = self.motion(old);
+        let comparable =
+            !edited && ![old.verdict, self.run.verdict].contains(&Verdict::Unsupported);
+        let moved = comparable && self.motion(old);
+        self.findings(old, comparable && !moved);
+        if comparable {
             self.metrics(old, moved);
         }
     }
@@ -143,21 +142,28 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn findings(&mut self, old: &BlessedRun) {
-        let among = |findings: &[BlessedFinding], finding: &BlessedFinding| {
-            findings.iter().any(|other| other.key() == finding.key())
+    fn findings(&mut self, old: &BlessedRun, same_motion: bool) {
+        // Where places fit about equally well, a last bit can choose. That is no change of physics.
+        let unless_among = |findings: &[BlessedFinding], finding: &BlessedFinding, effect| {
+            if findings.iter().any(|other| other.key() == finding.key()) {
+                return None;
+            }
+            let same_cause = findings.iter().any(|other| other.cause == finding.cause);
+            Some(if same_motion && same_cause { Effect::Note } else { effect })
         };
         for finding in &self.run.findings {
             let short = BlessedFinding::from(finding);
-            if !among(&old.findings, &short) {
-                let change = self.note(Effect::Worse, "finding", "none", short);
+            if let Some(effect) = unless_among(&old.findings, &short, Effect::Worse) {
+                let change = self.note(effect, "finding", "none", short);
                 change.reason = format!("{}; {}", finding.message, change.reason);
                 change.line = finding.line;
             }
         }
         for finding in &old.findings {
-            if self.run.verdict != Verdict::Unsupported && !among(&self.new.findings, finding) {
-                self.note(Effect::Better, "finding", finding, "gone");
+            if self.run.verdict != Verdict::Unsupported
+                && let Some(effect) = unless_among(&self.new.findings, finding, Effect::Better)
+            {
+                self.note(effect, "finding", finding, "gone");
             }
         }
     }

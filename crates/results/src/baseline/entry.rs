@@ -48,7 +48,7 @@ pub(super) struct BlessedRun {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct BlessedFinding {
-    cause: Cause,
+    pub(super) cause: Cause,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     joint: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
