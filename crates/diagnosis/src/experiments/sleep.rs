@@ -31,11 +31,16 @@ pub(crate) fn finding(
     delay: usize,
 ) -> Result<Option<Finding>, EngineError> {
     let mut weightless = Mechanism::new(Plant { gravity: Vector3::zeros(), ..plant.clone() });
-    let in_failed_motion = freezes.iter().find_map(|freeze| {
-        let as_fitted = freeze.conditions.gravity == subject.conditions.gravity;
-        let plant = if as_fitted { plant } else { &weightless.plant };
-        judge(wording, plant, freeze, "the failed motion")
-    });
+    // Friction can stop a joint before a late effort reaches it.
+    let after_the_delay = |freeze: &Freeze| {
+        delay == 0 || freeze.time > (delay as f64 + 1.5) * freeze.conditions.timestep
+    };
+    let in_failed_motion =
+        freezes.iter().filter(|freeze| after_the_delay(freeze)).find_map(|freeze| {
+            let as_fitted = freeze.conditions.gravity == subject.conditions.gravity;
+            let plant = if as_fitted { plant } else { &weightless.plant };
+            judge(wording, plant, freeze, "the failed motion")
+        });
     if in_failed_motion.is_some() {
         return Ok(in_failed_motion);
     }
@@ -46,8 +51,7 @@ pub(crate) fn finding(
         let motion =
             FailedMotion { weightless: true, initial: &initial, inputs, clock, recorded: None };
         let freeze = replay(simulation, subject.conditions.gravity, &motion)?.freeze;
-        // Friction can stop a joint before a late effort reaches it.
-        let freeze = freeze.filter(|freeze| delay == 0 || freeze.time > clock.time(delay + 1));
+        let freeze = freeze.filter(after_the_delay);
         let finding =
             freeze.and_then(|freeze| judge(wording, &weightless.plant, &freeze, "a slow motion"));
         if finding.is_some() {
