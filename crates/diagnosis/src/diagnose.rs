@@ -51,11 +51,8 @@ pub fn diagnose(
         allowances: Allowances::default(),
         findings: Vec::new(),
     };
-    let gravity = subject.conditions.gravity;
-    let replays: Vec<Replay> = failed
-        .iter()
-        .map(|motion| replay(case.simulation, gravity, motion))
-        .collect::<Result<_, _>>()?;
+    let replays: Vec<Replay> =
+        failed.iter().map(|motion| replay(case.simulation, motion)).collect::<Result<_, _>>()?;
     case.allow_for_efforts(failed, &moving)?;
     case.allow_for_caps(&replays, &at_rest, rate)?;
     if let Some(plant) = case.identify()? {

@@ -17,6 +17,7 @@ mod wording;
 
 use backend::{Description, Model};
 use model::{Clock, Conditions, Input, Schedule, State, States};
+use nalgebra::Vector3;
 
 pub use causes::{Explanation, advice, explain};
 pub use check::check_model;
@@ -38,8 +39,8 @@ pub struct Subject<'a> {
 /// A motion in which the engine left the reference.
 #[derive(Debug, Clone, Copy)]
 pub struct FailedMotion<'a> {
-    /// Whether it runs without gravity, and not under the subject's.
-    pub weightless: bool,
+    /// In m/s², in the world frame: the subject's, or zero.
+    pub gravity: Vector3<f64>,
     /// Where it starts.
     pub initial: &'a State,
     /// What drives it.

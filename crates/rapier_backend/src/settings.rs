@@ -17,7 +17,7 @@ pub(crate) const REMEDIES: [Cause; 7] = [
 const MAX_SUBSTEPS: usize = 1000;
 const MAX_PASSES: usize = 100_000;
 
-/// Mounts double the cost of a step, which already grows as the cube of the number of joints.
+/// Mounts add half or more to the cost of a step, which grows as the cube of the number of joints.
 const MOST_JOINTS_MOUNTED: usize = 20;
 
 /// Rapier's two ways to join bodies.

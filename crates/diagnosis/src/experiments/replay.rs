@@ -2,7 +2,6 @@
 
 use backend::{EngineError, Simulation};
 use model::{Conditions, Input, State, States};
-use nalgebra::Vector3;
 
 use crate::FailedMotion;
 use crate::kinematics::velocities;
@@ -32,11 +31,9 @@ pub(crate) struct Replay {
 
 pub(crate) fn replay(
     simulation: &mut dyn Simulation,
-    gravity: Vector3<f64>,
     motion: &FailedMotion,
 ) -> Result<Replay, EngineError> {
-    let FailedMotion { weightless, initial, inputs, clock, recorded } = *motion;
-    let gravity = if weightless { Vector3::zeros() } else { gravity };
+    let FailedMotion { gravity, initial, inputs, clock, recorded } = *motion;
     let conditions = Conditions { gravity, timestep: clock.timestep() };
     let recorded = recorded.filter(|recorded| recorded.len() == clock.steps() + 1);
     if recorded.is_none() {

@@ -48,9 +48,14 @@ pub(crate) fn finding(
     let clock = Clock::new(timestep, (PATIENCE / timestep) as usize + 30);
     for (initial, input) in slow_motions(&mut weightless, wording, pose) {
         let inputs = &Schedule::constant(input);
-        let motion =
-            FailedMotion { weightless: true, initial: &initial, inputs, clock, recorded: None };
-        let freeze = replay(simulation, subject.conditions.gravity, &motion)?.freeze;
+        let motion = FailedMotion {
+            gravity: Vector3::zeros(),
+            initial: &initial,
+            inputs,
+            clock,
+            recorded: None,
+        };
+        let freeze = replay(simulation, &motion)?.freeze;
         let freeze = freeze.filter(after_the_delay);
         let finding =
             freeze.and_then(|freeze| judge(wording, &weightless.plant, &freeze, "a slow motion"));

@@ -184,7 +184,7 @@ fn limits_beyond_the_probes_are_found_from_the_failed_motion() {
     let initial = State::zero(Layout { floating_base: false, joints: 1 });
     let inputs = Schedule::constant(Input { efforts: vec![50.0], ..Input::zero(1) });
     let findings = bench.diagnose_after(&[FailedMotion {
-        weightless: false,
+        gravity: model::Conditions::DEFAULT_GRAVITY,
         recorded: None,
         initial: &initial,
         inputs: &inputs,

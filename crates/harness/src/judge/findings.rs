@@ -62,7 +62,7 @@ fn replayable<'a>(attempt: &'a Attempt<'_>) -> Option<FailedMotion<'a>> {
     let scenario = &attempt.standard.experiment().scenario;
     let Moved::Robot(robot) = &scenario.subject else { return None };
     Some(FailedMotion {
-        weightless: robot.gravity.norm() == 0.0,
+        gravity: robot.gravity,
         initial: &robot.initial,
         inputs: &robot.inputs,
         clock: scenario.clock,
