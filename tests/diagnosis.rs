@@ -103,7 +103,7 @@ fn stock_rapier_is_explained_on_public_robots() {
     for run in runs.iter().filter(|run| run.verdict == Verdict::Fail) {
         let causes = causes(run);
         let as_expected = match run.engine.as_str() {
-            "rapier" => causes == ["timestep"],
+            "rapier" => false,
             _ => causes.contains(&"damping") && !causes.contains(&"unexplained"),
         };
         assert!(as_expected, "{} in {}: {:#?}", run.scenario, run.engine, run.findings);

@@ -1,17 +1,19 @@
 //! The docs are true: their commands run as typed, and their links lead somewhere.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use crate::support::{Outcome, Sandbox, repository};
 
-/// A block with one of these needs what only a reader has.
-const READERS_OWN: [&str; 2] = ["my_robot", "/bin/python"];
-
-/// A command with one of these would take the network or many minutes.
-const TOO_SLOW: [&str; 3] = ["engines install", "campaign", "5e-5"];
+/// Words that would take minutes, and the smaller job that runs in their place.
+const SMALLER: [(&str, &str); 3] = [
+    ("--runs 756", "--runs 6"),
+    ("--energy-joules 5e-5", "--energy-joules 5e-3"),
+    ("run -e mujoco:stock,", "run pendulum_dry_friction -e mujoco:stock,"),
+];
 
 fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
     let entries =
@@ -41,36 +43,42 @@ fn checkout() -> Sandbox {
     sandbox
 }
 
+/// The installed MuJoCo stands in for the one that a reader would fetch into `environment`.
+fn stand_in_for_mujoco(environment: &Path) {
+    let python = process_backend::install("mujoco", &mut |_| {}).unwrap();
+    symlink(python.ancestors().nth(2).unwrap(), environment).unwrap();
+}
+
 /// Each block starts from a fresh checkout. A command ends with 0 unless its comment gives a code.
+/// There is no network, so `engines install` passes only by finding its engine installed.
 #[test]
 #[ignore = "needs all four engines (harness engines install NAME), unshare and ip"]
-fn every_command_runs_as_typed() {
-    let mut commands = 0;
+fn every_command_runs() {
+    let (mut commands, mut unused) = (0, SMALLER.to_vec());
     for (page, text) in pages() {
         for block in blocks(&text, "sh") {
             let sandbox = checkout();
             let mut folder = sandbox.path("");
-            for line in block.replace("\\\n", " ").lines() {
+            unused.retain(|(slow, _)| !block.contains(slow));
+            let block = block.replace("\\\n", " ");
+            let block = SMALLER.iter().fold(block, |text, (slow, small)| text.replace(slow, small));
+            for line in block.lines() {
                 let (command, comment) = line.split_once(" # ").unwrap_or((line, ""));
-                let mut words = shell_words::split(command).unwrap();
-                match words.first().map(String::as_str) {
-                    Some("cd") => folder.push(&words[1]),
-                    Some("harness") => {
-                        let stated = comment
-                            .split_once("exit code ")
-                            .map(|(_, code)| code[..1].parse().unwrap());
-                        let parsed = READERS_OWN.iter().any(|part| block.contains(part))
-                            || TOO_SLOW.iter().any(|part| command.contains(part));
-                        words[0] = env!("CARGO_BIN_EXE_harness").into();
-                        words.extend(parsed.then(|| "--help".into()));
+                let words = shell_words::split(command).unwrap();
+                match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+                    ["cd", name] => folder.push(name),
+                    ["python3", "-m", "venv", name, ..] => stand_in_for_mujoco(&folder.join(name)),
+                    ["harness", ref arguments @ ..] => {
+                        let stated = comment.split_once("exit code ");
+                        let code = stated.map_or(0, |(_, code)| code[..1].parse().unwrap());
                         println!("{}: {line}", page.display());
                         let output = sandbox
                             .program(repository(".ci/offline"))
-                            .args(words)
+                            .arg(env!("CARGO_BIN_EXE_harness"))
+                            .args(arguments)
                             .current_dir(&folder)
                             .output();
-                        Outcome::from(output.unwrap())
-                            .exits(stated.filter(|_| !parsed).unwrap_or(0));
+                        Outcome::from(output.unwrap()).exits(code);
                         commands += 1;
                     }
                     _ => {}
@@ -79,6 +87,7 @@ fn every_command_runs_as_typed() {
         }
     }
     assert!(commands > 20, "only {commands} commands were found");
+    assert!(unused.is_empty(), "the docs no longer have {unused:?}");
 }
 
 #[test]

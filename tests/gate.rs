@@ -1,5 +1,7 @@
 //! Baselines: what turns the gate red, what does not, and what `bless` keeps.
 
+mod revisions;
+
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -236,6 +238,7 @@ fn a_baseline_that_cannot_be_read_is_refused_and_left_alone() {
     sandbox.harness(run).exits(0);
     for (text, complaint) in [
         ("{\"format\": 2, \"other\": 1}", "format 2"),
+        ("{\"format\": 3}", "format 3, and this version of the harness reads up to format 2"),
         ("{\n<<<<<<< ours\n", "baseline.json:2: a merge conflict"),
         ("{\"format\": 1,\n\"scenarios\": [", "baseline.json:2: this is not a baseline"),
         (&sandbox.read("reports/results.json"), "this is not a baseline"),

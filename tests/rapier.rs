@@ -54,21 +54,18 @@ fn impulse_joints_with_one_pass_simulate_another_arm() {
     assert!(!model_is_right(&judge(&["run"], "scenarios/arm_driven.toml", &engine, 1)));
 }
 
-/// Every robot passes, but those whose motion is undefined and the one too stiff for the step.
+/// Every robot passes, but those whose motion is undefined. So does the stiff Allegro hand.
 fn assert_public_robots_pass(flags: &[&str], undefined: &[&str]) {
     let (sandbox, folder) = (Sandbox::new(), public_robots());
     sandbox
         .harness([&["check", folder.to_str().unwrap(), "--engine", "rapier"], flags].concat())
         .exits(2);
     let runs = sandbox.results().runs;
-    assert!(runs.len() > undefined.len() + 1);
+    assert!(runs.iter().any(|run| run.scenario == "allegro"));
     for run in &runs {
         let name = run.scenario.as_str();
         if undefined.contains(&name) {
             assert_eq!(run.verdict, Verdict::Error, "{name}");
-        } else if name == "allegro" {
-            assert!(model_is_right(run));
-            assert!(causes(run).iter().all(|&cause| cause == "timestep"), "{:?}", run.findings);
         } else {
             assert_eq!(run.verdict, Verdict::Pass, "{name}: {:?}", run.findings);
             assert!(run.findings.is_empty(), "{name}: {:?}", run.findings);

@@ -3,6 +3,7 @@
 //! Nothing here depends on an engine, and no engine depends on this.
 
 pub mod boat;
+mod compat;
 pub mod multibody;
 mod ode;
 pub mod pendulum;
@@ -10,3 +11,5 @@ pub mod recurrence;
 mod solution;
 
 pub use solution::{ReferenceError, Solution};
+
+type Result<T, E = ReferenceError> = std::result::Result<T, E>;

@@ -4,11 +4,25 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 /// Why an engine's motion differs from the model's.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    IntoStaticStr,
+    VariantArray,
 )]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cause {
@@ -40,37 +54,11 @@ pub enum Cause {
 
 impl Cause {
     /// Every cause.
-    pub const ALL: &[Self] = &[
-        Self::Gravity,
-        Self::Inertia,
-        Self::Kinematics,
-        Self::Damping,
-        Self::Friction,
-        Self::Armature,
-        Self::Effort,
-        Self::SpeedCap,
-        Self::Sleep,
-        Self::Timestep,
-        Self::Nondeterminism,
-        Self::Unexplained,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Its name in results and on the command line.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Gravity => "gravity",
-            Self::Inertia => "inertia",
-            Self::Kinematics => "kinematics",
-            Self::Damping => "damping",
-            Self::Friction => "friction",
-            Self::Armature => "armature",
-            Self::Effort => "effort",
-            Self::SpeedCap => "speed-cap",
-            Self::Sleep => "sleep",
-            Self::Timestep => "timestep",
-            Self::Nondeterminism => "nondeterminism",
-            Self::Unexplained => "unexplained",
-        }
+        self.into()
     }
 
     /// The cause with this name.

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use model::nearest;
+use model::{Feature, RobotFile, nearest};
 
-use crate::{Backend, Description, EngineError, EngineSpec, Model, Simulation};
+use crate::{Backend, Description, EngineError, EngineSpec, Simulation};
 
 /// A backend that is present, with options that it takes.
 #[derive(Clone)]
 pub struct Engine {
-    backend: Arc<dyn Backend>,
+    pub(crate) backend: Arc<dyn Backend>,
     spec: EngineSpec,
     description: Description,
 }
@@ -35,6 +35,11 @@ impl Engine {
         &self.description
     }
 
+    /// See [`Backend::features`].
+    pub fn features(&self) -> Vec<Feature> {
+        self.backend.features(&self.spec.options)
+    }
+
     /// See [`Backend::loads_cheaply`].
     pub fn loads_cheaply(&self) -> bool {
         self.backend.loads_cheaply()
@@ -43,9 +48,18 @@ impl Engine {
     /// Loads a robot.
     ///
     /// # Errors
-    /// As for [`Backend::load`].
-    pub fn load(&self, model: Model<'_>) -> Result<Box<dyn Simulation>, EngineError> {
-        self.backend.load(&self.spec.options, model)
+    /// [`EngineError::Unsupported`] if the robot needs a feature that the backend does not list,
+    /// and otherwise as for [`Backend::build`].
+    pub fn build(&self, robot: &RobotFile) -> Result<Box<dyn Simulation>, EngineError> {
+        let listed = self.features();
+        let lacking = robot.mechanism.features().filter(|feature| !listed.contains(feature));
+        let lacking: Vec<String> = lacking.map(|feature| format!("`{feature}`")).collect();
+        if !lacking.is_empty() {
+            let lacking = lacking.join(" and ");
+            let reason = format!("the robot needs {lacking}, which this engine does not list");
+            return Err(EngineError::Unsupported(reason));
+        }
+        self.backend.build(&self.spec.options, robot)
     }
 }
 

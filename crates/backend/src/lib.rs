@@ -4,6 +4,8 @@
 //! wrench on the base, and gives its state back. It never sees the reference.
 
 mod cause;
+mod compat;
+pub mod conventions;
 mod description;
 mod engine;
 mod error;
@@ -11,8 +13,10 @@ mod simulation;
 mod spec;
 
 pub use cause::Cause;
+#[allow(clippy::disallowed_types)]
+pub use compat::Model;
 pub use description::{Description, OptionHelp, Override, Precision, Setup};
 pub use engine::Engine;
 pub use error::EngineError;
-pub use simulation::{Backend, Model, Probe, Simulation};
+pub use simulation::{Backend, Probe, Simulation};
 pub use spec::{EngineSpec, Options};

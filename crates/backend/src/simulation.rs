@@ -1,25 +1,8 @@
 //! The two traits of a backend.
 
-use model::{Conditions, Input, Layout, State, States, Urdf};
+use model::{Conditions, Feature, Input, RobotFile, State, States};
 
-use crate::{Description, EngineError, Options, Setup};
-
-/// A robot to load.
-#[derive(Debug, Clone, Copy)]
-pub struct Model<'a> {
-    /// The matched profile builds `urdf.robot`; the stock one imports `urdf.text`.
-    pub urdf: &'a Urdf,
-    /// Whether the root link is free. If not, it is fixed at the world's origin.
-    pub floating_base: bool,
-}
-
-impl Model<'_> {
-    /// The shape of this robot's states.
-    pub fn layout(&self) -> Layout {
-        let joints = self.urdf.robot.moving_joints().count();
-        Layout { floating_base: self.floating_base, joints }
-    }
-}
+use crate::{Description, EngineError, Options, Setup, compat};
 
 /// A physics engine. Several threads may load robots at once.
 pub trait Backend: Send + Sync {
@@ -32,12 +15,36 @@ pub trait Backend: Send + Sync {
     /// If the engine is missing, or the options do not go together.
     fn describe(&self, options: &Options) -> Result<Description, EngineError>;
 
-    /// Loads a robot into a world of its own, without contacts, position limits or mimic.
+    /// What it can simulate under these options. It is never given a robot that needs more.
+    fn features(&self, _options: &Options) -> Vec<Feature> {
+        Vec::new()
+    }
+
+    /// Loads a robot into a world of its own, without contacts, position limits or mimic. The
+    /// matched profile builds its `mechanism`, and the stock one imports its `text`.
     ///
     /// # Errors
     /// [`EngineError::Unsupported`] if the engine cannot simulate this robot.
-    fn load(&self, options: &Options, model: Model<'_>)
-    -> Result<Box<dyn Simulation>, EngineError>;
+    fn build(
+        &self,
+        options: &Options,
+        robot: &RobotFile,
+    ) -> Result<Box<dyn Simulation>, EngineError> {
+        compat::build_by_loading(self, options, robot)
+    }
+
+    /// The first release's form of [`Self::build`]. Implement one of the two.
+    ///
+    /// # Errors
+    /// As there.
+    #[allow(clippy::disallowed_types)]
+    fn load(
+        &self,
+        options: &Options,
+        model: compat::Model<'_>,
+    ) -> Result<Box<dyn Simulation>, EngineError> {
+        compat::load_by_building(self, options, model)
+    }
 
     /// Whether loading costs so little that one run gains from two simulations side by side.
     fn loads_cheaply(&self) -> bool {

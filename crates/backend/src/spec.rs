@@ -35,6 +35,22 @@ pub struct EngineSpec {
     pub options: Options,
 }
 
+impl EngineSpec {
+    /// Reserved for every backend: they say where an engine is and how long to wait for it, and
+    /// never what it simulates.
+    const RESERVED_OPTIONS: [&str; 2] = ["python", "timeout"];
+
+    /// What is the same for every installation of this engine: its options sorted, and without
+    /// `python` and `timeout`.
+    #[must_use]
+    pub fn identity(&self) -> Self {
+        let mut spec = self.clone();
+        spec.options.pairs.retain(|(key, _)| !Self::RESERVED_OPTIONS.contains(&key.as_str()));
+        spec.options.pairs.sort();
+        spec
+    }
+}
+
 impl FromStr for EngineSpec {
     type Err = EngineError;
 

@@ -1,6 +1,7 @@
 //! A robot in Rapier with nothing of the backend in between.
 
-use model::{BodyJoint, BodyTree, Conditions, Motion};
+use model::mechanism::Joint;
+use model::{Conditions, Mechanism, Motion};
 use nalgebra::{Isometry3, Matrix3, Rotation3, UnitQuaternion, Vector3};
 use rapier3d_f64::prelude::{
     GenericJoint, GenericJointBuilder, JointAxesMask, MassProperties, PhysicsWorld, Pose,
@@ -8,13 +9,13 @@ use rapier3d_f64::prelude::{
 };
 
 /// At rest in its zero pose, with one substep, no colliders and no damping, as the backend has it.
-pub(crate) fn world(tree: &BodyTree, conditions: &Conditions) -> PhysicsWorld {
+pub(crate) fn world(mechanism: &Mechanism, conditions: &Conditions) -> PhysicsWorld {
     let mut world = PhysicsWorld { gravity: vector(&conditions.gravity), ..Default::default() };
     world.integration_parameters.dt = conditions.timestep;
     world.integration_parameters.num_solver_iterations = 1;
     let mut handles = vec![world.bodies.insert(RigidBodyBuilder::fixed())];
     let mut last_joint = None;
-    for (joint, body) in tree.joints.iter().zip(&tree.bodies[1..]) {
+    for (joint, body) in mechanism.joints().iter().zip(&mechanism.bodies()[1..]) {
         let builder = RigidBodyBuilder::dynamic().can_sleep(false);
         let child = world.bodies.insert(builder.additional_mass_properties(mass(body)));
         last_joint =
@@ -37,7 +38,7 @@ pub(crate) fn origins(world: &PhysicsWorld) -> Vec<f64> {
     world.bodies.iter().flat_map(|(_, body)| body.translation().to_array()).collect()
 }
 
-fn mass(body: &model::Body) -> MassProperties {
+fn mass(body: &model::mechanism::Body) -> MassProperties {
     let model::MassProperties { mass, center_of_mass, inertia } = body.mass_properties;
     let principal = inertia.symmetric_eigen();
     let axes: Matrix3<f64> = principal.eigenvectors * principal.eigenvectors.determinant().signum();
@@ -50,11 +51,11 @@ fn mass(body: &model::Body) -> MassProperties {
 }
 
 /// Rapier's joints move about or along x.
-fn hinge(joint: &BodyJoint) -> GenericJoint {
+fn hinge(joint: &Joint) -> GenericJoint {
     let half_turn = || UnitQuaternion::from_axis_angle(&Vector3::z_axis(), std::f64::consts::PI);
     let x_onto_axis = UnitQuaternion::rotation_between(&Vector3::x(), &joint.axis);
     let frame = Isometry3::from_parts(Default::default(), x_onto_axis.unwrap_or_else(half_turn));
-    let locked = match joint.motion {
+    let locked = match joint.motion() {
         Motion::Turn => JointAxesMask::LOCKED_REVOLUTE_AXES,
         Motion::Slide => JointAxesMask::LOCKED_PRISMATIC_AXES,
     };

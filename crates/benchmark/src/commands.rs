@@ -21,7 +21,7 @@ fn check_against_start(engine: &str, robot: &Robot) -> Result<Row> {
     let mut start = python::script(&python::with_engine(engine)?, &format!("{engine}_start.py"));
     start.arg(file.path());
     let words = format!("check --engine {engine}");
-    let check = || Ok(harness(&words, &[robot.urdf.path.as_ref()])?.judged()?.seconds);
+    let check = || Ok(harness(&words, &[robot.file.path.as_ref()])?.judged()?.seconds);
     let times = race(7, check, || seconds(|| python::succeed(&mut start)))?;
     let measurement = format!("`{words}` / starting it and loading the robot");
     Ok(Row::pair(&measurement, robot.name, times, Target::Cost(2.0)))
@@ -38,7 +38,7 @@ pub(crate) fn threads(robots: &Robots) -> Result<Vec<Row>> {
 }
 
 pub(crate) fn everyday(robots: &Robots) -> Result<Vec<Row>> {
-    let humanoid = robots.humanoid.urdf.path.as_ref();
+    let humanoid = robots.humanoid.file.path.as_ref();
     let mut rows = vec![
         command("run", &[], "the built-in suite", None)?,
         command("check --engine rapier:stock", &[humanoid], HUMANOID, Some(5.0))?,

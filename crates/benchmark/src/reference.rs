@@ -3,7 +3,8 @@
 use std::hint::black_box;
 
 use analytic::multibody::{self, Dynamics};
-use model::{BodyTree, Clock, Conditions, Input, RobotScenario, Schedule, State};
+use model::scenario::RobotScenario;
+use model::{Clock, Conditions, Input, Mechanism, Schedule, State};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -27,11 +28,10 @@ impl Calls {
     const STATES: usize = 16;
     const CYCLES: usize = 100;
 
-    pub(crate) fn new(robot: &model::Robot) -> Self {
-        let tree = BodyTree::from(robot);
-        let joints = tree.joints.len();
+    pub(crate) fn new(mechanism: &Mechanism) -> Self {
+        let joints = mechanism.joints().len();
         Self {
-            dynamics: Dynamics::new(&tree, false),
+            dynamics: Dynamics::of(mechanism),
             states: (0..Self::STATES).map(|index| robots::state(joints, index)).collect(),
             input: Input { efforts: vec![EFFORT; joints], ..Input::zero(joints) },
         }
@@ -51,10 +51,10 @@ impl Calls {
 }
 
 pub(crate) fn forward_dynamics(robot: &Robot) -> Result<Row> {
-    let mut calls = Calls::new(&robot.urdf.robot);
+    let mut calls = Calls::new(&robot.file.mechanism);
     let rows: Vec<Vec<f64>> = calls.states.iter().map(|state| state.values().collect()).collect();
     let job = json!({
-        "urdf": robot.urdf.path, "joints": robot.joint_names(),
+        "urdf": robot.file.path, "joints": robot.joint_names(),
         "states": rows, "effort": EFFORT, "cycles": Calls::CYCLES,
     });
     let script = python::script(&python::with_pinocchio()?, "pinocchio_aba.py");
@@ -75,19 +75,16 @@ struct Accuracy {
 
 /// One second of falling, sampled every millisecond.
 pub(crate) fn motion(robot: &Robot) -> Result<Row> {
-    let joints = robot.layout().joints;
-    let scenario = RobotScenario {
-        urdf: robot.urdf.clone(),
-        gravity: GRAVITY,
-        initial: robots::state(joints, 0),
-        inputs: Schedule::constant(Input::zero(joints)),
-    };
+    let joints = robot.file.mechanism.joints().len();
+    let inputs = Schedule::constant(Input::zero(joints));
+    let scenario =
+        RobotScenario::new(robot.file.clone(), GRAVITY, robots::state(joints, 0), inputs);
     let clock = Clock::new(0.001, 1000);
     let instants: Vec<f64> = (0..=clock.steps()).map(|step| clock.time(step)).collect();
-    let solve = || Ok(multibody::solve(&scenario, &instants)?);
+    let solve = || Ok(multibody::trajectory(&scenario, &instants)?);
     let states = solve()?.states;
     let job = json!({
-        "urdf": robot.urdf.path, "joints": robot.joint_names(),
+        "urdf": robot.file.path, "joints": robot.joint_names(),
         "compared": COMPARED_STEP, "times": instants, "states": states.rows().collect::<Vec<_>>(),
     });
     let script = python::script(&python::with_pinocchio()?, "scipy_motion.py");

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use model::{Layout, State, Urdf};
+use model::{RobotFile, State};
 use tempfile::NamedTempFile;
 
 use crate::Result;
@@ -20,7 +20,7 @@ pub(crate) struct Robots {
 
 pub(crate) struct Robot {
     pub(crate) name: &'static str,
-    pub(crate) urdf: Arc<Urdf>,
+    pub(crate) file: Arc<RobotFile>,
 }
 
 pub(crate) const HUMANOID: &str = "unitree_g1";
@@ -29,14 +29,11 @@ impl Robots {
     pub(crate) fn read(folder: &Path) -> Result<Self> {
         let folder = path::absolute(folder)?;
         let read = |name| -> Result<Robot> {
-            Ok(Robot { name, urdf: Arc::new(Urdf::read(&folder.join(format!("{name}.urdf")))?) })
+            let file = RobotFile::read(&folder.join(format!("{name}.urdf")))?;
+            Ok(Robot { name, file: file.into() })
         };
-        Ok(Self {
-            arm: read("ur5")?,
-            quadruped: read("solo12")?,
-            humanoid: read(HUMANOID)?,
-            folder,
-        })
+        let (arm, quadruped, humanoid) = (read("ur5")?, read("solo12")?, read(HUMANOID)?);
+        Ok(Self { folder, arm, quadruped, humanoid })
     }
 
     pub(crate) fn each(&self, measure: impl FnMut(&Robot) -> Result<Row>) -> Result<Vec<Row>> {
@@ -57,19 +54,16 @@ impl Robots {
 
 impl Robot {
     pub(crate) fn joint_names(&self) -> Vec<&str> {
-        self.urdf.robot.moving_joints().map(|joint| joint.name.as_str()).collect()
-    }
-
-    pub(crate) fn layout(&self) -> Layout {
-        Layout { floating_base: false, joints: self.urdf.robot.moving_joints().count() }
+        self.file.mechanism.joints().iter().map(|joint| joint.name.as_str()).collect()
     }
 
     /// The robot without shapes, for importers that would refuse a missing mesh or spend time on one.
     pub(crate) fn bare_file(&self) -> Result<NamedTempFile> {
-        let mut robot = self.urdf.robot.clone();
-        robot.links.iter_mut().for_each(|link| link.shapes.clear());
+        let mechanism = &self.file.mechanism;
+        let bare = mechanism
+            .edited(|parts| parts.links_mut().iter_mut().for_each(|link| link.shapes.clear()));
         let file = NamedTempFile::with_suffix(".urdf")?;
-        fs::write(&file, Urdf::from_robot(robot).text)?;
+        fs::write(&file, RobotFile::from(bare).text)?;
         Ok(file)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use model::Urdf;
+use model::RobotFile;
 use serde_json::json;
 use tempfile::NamedTempFile;
 
@@ -21,12 +21,13 @@ const LINEAR: Target = Target::Cost(12.0);
 const PENDULUM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../urdf/pendulum.urdf");
 
 pub(crate) fn tenfold(robots: &Robots) -> Result<Vec<Row>> {
-    let (mut long, mut short) = (Calls::new(&chain(300)?.robot), Calls::new(&chain(30)?.robot));
+    let (mut long, mut short) =
+        (Calls::new(&chain(300)?.mechanism), Calls::new(&chain(30)?.mechanism));
     let links = race(10, || long.round(), || short.round())?;
     let swing = |steps| Ok(run(Path::new(PENDULUM), steps, 0.001)?.seconds);
     let steps = race(2, || swing(1_000_000), || swing(100_000))?;
     let arm = &robots.arm;
-    let copies = race(1, || check_copies(&arm.urdf, 500), || check_copies(&arm.urdf, 50))?;
+    let copies = race(1, || check_copies(&arm.file, 500), || check_copies(&arm.file, 50))?;
     Ok(vec![
         Row::pair("Forward dynamics, 300 links / 30", "a chain", links, LINEAR),
         Row::pair("`run`, 1,000,000 steps / 100,000", "a pendulum", steps, LINEAR),
@@ -38,7 +39,7 @@ pub(crate) fn million_steps(robots: &Robots) -> Result<Vec<Row>> {
     let arm = &robots.arm;
     let mut rows = Vec::new();
     for (name, file, timestep) in
-        [("a pendulum", Path::new(PENDULUM), 0.001), (arm.name, &arm.urdf.path, 1e-5)]
+        [("a pendulum", Path::new(PENDULUM), 0.001), (arm.name, &arm.file.path, 1e-5)]
     {
         let finished = run(file, 1_000_000, timestep)?;
         let row = |what: &str, bytes, limit| {
@@ -58,7 +59,7 @@ fn run(file: &Path, steps: u32, timestep: f64) -> Result<Finished> {
         f64::from(steps) * timestep,
         json!(file)
     );
-    for joint in Urdf::read(file)?.robot.moving_joints() {
+    for joint in RobotFile::read(file)?.mechanism.joints().iter() {
         writeln!(text, "joints.{}.position = 2.0", json!(joint.name))?;
     }
     let scenario = NamedTempFile::with_suffix(".toml")?;
@@ -66,16 +67,16 @@ fn run(file: &Path, steps: u32, timestep: f64) -> Result<Finished> {
     harness("run", &[scenario.path().as_ref()])?.judged()
 }
 
-fn check_copies(urdf: &Urdf, count: usize) -> Result<f64> {
+fn check_copies(file: &RobotFile, count: usize) -> Result<f64> {
     let folder = tempfile::Builder::new().prefix("robots").tempdir()?;
     for index in 0..count {
-        fs::write(folder.path().join(format!("{index}.urdf")), &urdf.text)?;
+        fs::write(folder.path().join(format!("{index}.urdf")), &file.text)?;
     }
     Ok(harness("check --engine rapier", &[folder.path().as_ref()])?.judged()?.seconds)
 }
 
 /// Links on hinges, each turned against the last so that no axis is special.
-fn chain(links: usize) -> Result<Urdf> {
+fn chain(links: usize) -> Result<RobotFile> {
     let mut text = String::from(r#"<robot name="chain"><link name="0"/>"#);
     for (parent, child) in (0..links).zip(1..) {
         write!(
@@ -86,5 +87,5 @@ fn chain(links: usize) -> Result<Urdf> {
             <origin xyz="0 0 0.1" rpy="0.3 0.5 0.7"/><axis xyz="0 1 0"/></joint>"#
         )?;
     }
-    Ok(Urdf::parse(&(text + "</robot>"), Path::new("chain.urdf"))?)
+    Ok(RobotFile::parse(&(text + "</robot>"), Path::new("chain.urdf"))?)
 }

@@ -1,8 +1,8 @@
 //! Stepping and recording an engine against a bare loop that records nothing.
 
-use backend::{Backend, Model, Options, Simulation};
-use model::{BodyTree, Conditions, Input, State, States};
-use nalgebra::{Isometry3, Vector3};
+use backend::{Backend, Options, Simulation};
+use model::{Conditions, Input, States};
+use nalgebra::Vector3;
 use serde_json::json;
 
 use crate::python::{self, Rival};
@@ -26,23 +26,19 @@ struct Recorder {
 
 impl Recorder {
     fn load(backend: &dyn Backend, options: &Options, robot: &Robot) -> Result<Self> {
-        let model = Model { urdf: &robot.urdf, floating_base: false };
-        let simulation = backend.load(options, model)?;
-        Ok(Self { simulation, states: States::new(model.layout()) })
+        let simulation = backend.build(options, &robot.file)?;
+        Ok(Self { simulation, states: States::of(&robot.file.mechanism.coordinates()) })
     }
 
     /// The time of a reset and all the steps, in s.
     fn round(&mut self) -> Result<f64> {
-        let layout = self.states.layout();
-        self.states = States::new(layout);
+        let start = self.states.coordinates().zero_state();
+        self.states = States::of(&start.coordinates());
         seconds(|| {
-            self.simulation.reset(&CONDITIONS, &State::zero(layout))?;
-            Ok(self.simulation.step(&Input::zero(layout.joints), STEPS, &mut self.states)?)
+            self.simulation.reset(&CONDITIONS, &start)?;
+            let input = Input::zero(start.positions.len());
+            Ok(self.simulation.step(&input, STEPS, &mut self.states)?)
         })
-    }
-
-    fn compared_positions(&self) -> Vec<f64> {
-        self.states.state(COMPARED_STEP - 1).positions
     }
 }
 
@@ -53,11 +49,11 @@ pub(crate) fn rapier(robots: &Robots) -> Result<Vec<Row>> {
 }
 
 fn rapier_with_mounts(mounts: &str, robot: &Robot) -> Result<Row> {
-    let tree = BodyTree::from(&robot.urdf.robot);
+    let mechanism = &robot.file.mechanism;
     let options = Options { stock: false, pairs: vec![("mounts".into(), mounts.into())] };
     let mut recorder = Recorder::load(&rapier_backend::Rapier, &options, robot)?;
     let bare_round = || {
-        let mut world = bare_rapier::world(&tree, &CONDITIONS);
+        let mut world = bare_rapier::world(mechanism, &CONDITIONS);
         seconds(|| {
             (0..STEPS).for_each(|_| world.step());
             Ok(())
@@ -66,10 +62,10 @@ fn rapier_with_mounts(mounts: &str, robot: &Robot) -> Result<Row> {
     let times = race(ROUNDS, || recorder.round(), bare_round)?;
     // The bare loop has no mounts, and they change the motion.
     if mounts == "none" {
-        let poses = tree.poses(Isometry3::identity(), &recorder.compared_positions());
+        let poses = mechanism.poses(&recorder.states.state(COMPARED_STEP - 1));
         let ours: Vec<f64> =
             poses.iter().flat_map(|pose| pose.translation.vector.data.0[0]).collect();
-        let mut world = bare_rapier::world(&tree, &CONDITIONS);
+        let mut world = bare_rapier::world(mechanism, &CONDITIONS);
         (0..COMPARED_STEP).for_each(|_| world.step());
         require_agreement("where the links are", &ours, &bare_rapier::origins(&world))?;
     }
@@ -90,6 +86,7 @@ pub(crate) fn mujoco(robot: &Robot) -> Result<Row> {
     let mut recorder =
         Recorder::load(&*backend.expect("it is bundled"), &Options::default(), robot)?;
     let times = race(ROUNDS, || recorder.round(), || rival.round())?;
-    require_agreement("where the joints are", &recorder.compared_positions(), &theirs)?;
+    let ours = recorder.states.state(COMPARED_STEP - 1).positions;
+    require_agreement("where the joints are", &ours, &theirs)?;
     Ok(Row::pair("1000 recorded MuJoCo steps / a bare loop", robot.name, times, Target::Cost(1.5)))
 }

@@ -62,25 +62,20 @@ impl Row {
     }
 
     /// Adds the error of each side's answer.
-    pub(crate) fn with_errors(self, [ours, theirs]: [f64; 2]) -> Self {
-        Self {
-            ours: format!("{} (error {ours:.1e})", self.ours),
-            against: format!("{} (error {theirs:.1e})", self.against),
-            ..self
-        }
+    pub(crate) fn with_errors(mut self, [ours, theirs]: [f64; 2]) -> Self {
+        self.ours += &format!(" (error {ours:.1e})");
+        self.against += &format!(" (error {theirs:.1e})");
+        self
     }
 }
 
 impl fmt::Display for Row {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { measurement, subject, ours, against, ratio, target } = self;
-        let (wanted, met) = target.as_ref().map_or(("", ""), |(wanted, met)| {
-            (wanted.as_str(), if *met { "yes" } else { "**no**" })
-        });
-        write!(
-            out,
-            "| {measurement} | {subject} | {ours} | {against} | {ratio} | {wanted} | {met} |"
-        )
+        let wanted = target.as_ref().map_or("", |target| &target.0);
+        let met = target.as_ref().map_or("", |target| if target.1 { "yes" } else { "**no**" });
+        let cells = [measurement, subject, ours, against, ratio, wanted, met];
+        write!(out, "| {} |", cells.join(" | "))
     }
 }
 

@@ -1,6 +1,6 @@
-//! How each body moves at a sample, and what a load on one body asks of each freedom.
+//! How each body moves at a sample, and what a load on one body asks of each dof.
 
-use model::{BodyTree, MassProperties, Motion, State, Wrench};
+use model::{MassProperties, Mechanism, Motion, State, Wrench};
 use nalgebra::{Isometry3, Vector3};
 
 /// A body's motion in the world frame, at the body's origin.
@@ -42,45 +42,26 @@ impl BodyMotion {
     }
 }
 
-/// How many generalised coordinates come before the first joint's.
-pub(crate) fn base_freedoms(state: &State) -> usize {
-    if state.base.is_some() { 6 } else { 0 }
-}
-
-/// The generalised velocities: a free base's linear and angular ones, then the joints'.
-pub(crate) fn velocities(state: &State) -> impl Iterator<Item = f64> {
-    let base =
-        state.base.iter().flat_map(|base| base.velocity.iter().chain(&base.angular_velocity));
-    base.chain(&state.velocities).copied()
-}
-
-/// Sets one of the generalised velocities.
-pub(crate) fn set_velocity(state: &mut State, freedom: usize, velocity: f64) {
-    let slot = freedom.saturating_sub(base_freedoms(state));
-    match &mut state.base {
-        Some(base) if freedom < 3 => base.velocity[freedom] = velocity,
-        Some(base) if freedom < 6 => base.angular_velocity[freedom - 3] = velocity,
-        _ => state.velocities[slot] = velocity,
-    }
-}
-
-/// The motion of every body of a tree.
+/// The motion of every body of a mechanism.
 pub(crate) fn body_motions(
-    tree: &BodyTree,
+    mechanism: &Mechanism,
     state: &State,
     accelerations: &[f64],
 ) -> Vec<BodyMotion> {
-    let mut motions = Vec::with_capacity(tree.bodies.len());
-    motions.push(state.base.map_or_else(BodyMotion::default, |base| BodyMotion {
-        world_from_body: base.world_from_base(),
-        axis: Vector3::zeros(),
-        velocity: base.velocity,
-        spin: base.angular_velocity,
-        acceleration: Vector3::from_column_slice(&accelerations[..3]),
-        spin_rate: Vector3::from_column_slice(&accelerations[3..6]),
-    }));
-    let accelerations = &accelerations[base_freedoms(state)..];
-    for (index, joint) in tree.joints.iter().enumerate() {
+    let mut motions = Vec::with_capacity(mechanism.bodies().len());
+    let (of_base, accelerations) = state.coordinates().split(accelerations);
+    motions.push(state.base.zip(of_base).map_or_else(
+        BodyMotion::default,
+        |(base, [acceleration, spin_rate])| BodyMotion {
+            world_from_body: base.world_from_base(),
+            axis: Vector3::zeros(),
+            velocity: base.velocity,
+            spin: base.angular_velocity,
+            acceleration,
+            spin_rate,
+        },
+    ));
+    for (index, joint) in mechanism.joints().iter().enumerate() {
         let parent = motions[joint.parent];
         let world_from_body =
             parent.world_from_body * joint.parent_from_child(state.positions[index]);
@@ -94,7 +75,7 @@ pub(crate) fn body_motions(
             ..parent
         };
         let (rate, change) = (axis * state.velocities[index], axis * accelerations[index]);
-        match joint.motion {
+        match joint.motion() {
             Motion::Turn => {
                 body.spin += rate;
                 body.spin_rate += change + parent.spin.cross(&rate);
@@ -109,27 +90,22 @@ pub(crate) fn body_motions(
     motions
 }
 
-/// The bodies from this one towards the base, the base left out.
-pub(crate) fn lineage(tree: &BodyTree, body: usize) -> impl Iterator<Item = usize> {
-    let parent = |&body: &usize| body.checked_sub(1).map(|joint| tree.joints[joint].parent);
-    std::iter::successors(Some(body), parent).take_while(|&body| body > 0)
-}
-
 /// Adds the generalised forces of a wrench about a body's origin.
 pub(crate) fn add_load(
-    tree: &BodyTree,
+    mechanism: &Mechanism,
     motions: &[BodyMotion],
     body: usize,
     load: &Wrench,
     forces: &mut [f64],
 ) {
-    let (base, joints) = forces.split_at_mut(forces.len() - tree.joints.len());
+    let (base, joints) = forces.split_at_mut(forces.len() - mechanism.joints().len());
     let torque_about = |other: &BodyMotion| {
         load.torque + (motions[body].origin() - other.origin()).cross(&load.force)
     };
-    for carrier in lineage(tree, body) {
-        joints[carrier - 1] += motions[carrier].axis.dot(&match tree.joints[carrier - 1].motion {
-            Motion::Turn => torque_about(&motions[carrier]),
+    for joint in mechanism.carriers(body) {
+        let carrier = &motions[joint + 1];
+        joints[joint] += carrier.axis.dot(&match mechanism.joints()[joint].motion() {
+            Motion::Turn => torque_about(carrier),
             Motion::Slide => load.force,
         });
     }

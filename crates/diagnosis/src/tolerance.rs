@@ -4,10 +4,10 @@ use backend::Precision;
 use model::Motion;
 use nalgebra::{DMatrix, DVector};
 
-use crate::design::{Sample, mass_matrix, mobility};
-use crate::kinematics::{base_freedoms, lineage, velocities};
-use crate::ladder::{Ladder, Pace};
-use crate::plant::Mechanism;
+use crate::candidate::CandidateDynamics;
+use crate::excitation::mobility;
+use crate::richardson::{Halvings, Pace};
+use crate::sample::Sample;
 
 /// The roundings that a force goes through, each of up to ε, as a multiple that covers them.
 const ROUNDINGS: f64 = 32.0;
@@ -20,10 +20,10 @@ const LONGEST_STEP: f64 = 0.01;
 const FINE_SHARE: f64 = 0.005;
 
 /// Engines turn a free body by a series below about 1e-3 rad a step, and exactly above it. No
-/// extrapolation can cross that seam, so a fine ladder stays under this, in rad.
+/// extrapolation can cross that seam, so fine halvings stay under this, in rad.
 const SMALL_TURN: f64 = 9e-4;
 
-/// The longest step of a ladder, as a share of the model's shortest time scale.
+/// The longest of the halvings, as a share of the model's shortest time scale.
 ///
 /// Truncation grows as its fourth power, and the round-off of a velocity as its inverse. At rest
 /// there is no velocity to round.
@@ -31,10 +31,10 @@ fn step_share(precision: Precision, at_rest: bool) -> f64 {
     if precision == Precision::F32 && !at_rest { 0.1 } else { FINE_SHARE }
 }
 
-/// The sizes of things at one sample, for each freedom.
+/// The sizes of things at one sample, for each dof.
 pub(crate) struct Scales {
     pub mass_matrix: DMatrix<f64>,
-    /// The sum of the sizes of the forces that act along each freedom.
+    /// The sum of the sizes of the forces that act along each dof.
     pub forces: DVector<f64>,
     /// The same with each lever longer by its distance from the world's origin, since an engine
     /// may round positions in the world frame.
@@ -43,7 +43,7 @@ pub(crate) struct Scales {
     rate: f64,
     /// In rad/s.
     base_spin: f64,
-    /// The largest speed of any freedom or body, in rad/s or m/s.
+    /// The largest speed of any dof or body, in rad/s or m/s.
     speed: f64,
     /// The largest position, in rad or m, and at least the 1 of a unit quaternion.
     extent: f64,
@@ -57,47 +57,46 @@ impl Scales {
         self.rate.max(seam * self.base_spin)
     }
 
-    pub(crate) fn at(mechanism: &mut Mechanism, sample: &Sample) -> Self {
-        let mass_matrix = mass_matrix(mechanism, &sample.state);
-        let damping_rate = mechanism.dynamics.fastest_damping_rate(&sample.state).unwrap_or(0.0);
-        let motions = mechanism.motions(sample);
-        let (tree, first_joint) = (&mechanism.tree, base_freedoms(&sample.state));
+    pub(crate) fn at(candidate: &mut CandidateDynamics, sample: &Sample) -> Self {
+        let mass_matrix = candidate.dynamics.mass_matrix(&sample.state);
+        let damping_rate = candidate.dynamics.fastest_damping_rate(&sample.state).unwrap_or(0.0);
+        let motions = candidate.motions(sample);
+        let (mechanism, first_joint) =
+            (&candidate.mechanism, sample.state.coordinates().joint_dofs().start);
         let mut forces =
             mass_matrix.abs() * DVector::from_column_slice(&sample.accelerations).abs();
         let mut far_levers = DVector::zeros(forces.len());
-        for (index, (body, motion)) in tree.bodies.iter().zip(&motions).enumerate() {
+        for (index, (body, motion)) in mechanism.bodies().iter().zip(&motions).enumerate() {
             let mass = &body.mass_properties;
             let arm = motion.arm_to(mass);
             let center = motion.origin() + arm;
             let force = mass.mass.abs()
-                * (motion.acceleration_at(&arm).norm() + mechanism.plant.gravity.norm());
+                * (motion.acceleration_at(&arm).norm() + candidate.model.gravity.norm());
             let torque =
                 mass.inertia.norm() * (motion.spin_rate.norm() + motion.spin.norm_squared());
-            let mut add = |freedom: usize, kind: Motion, carrier: usize| match kind {
-                Motion::Slide => forces[freedom] += force,
+            let mut add = |dof: usize, kind: Motion, carrier: usize| match kind {
+                Motion::Slide => forces[dof] += force,
                 Motion::Turn => {
-                    forces[freedom] += torque + force * (center - motions[carrier].origin()).norm();
-                    far_levers[freedom] += force * center.norm();
+                    forces[dof] += torque + force * (center - motions[carrier].origin()).norm();
+                    far_levers[dof] += force * center.norm();
                 }
             };
-            for carrier in lineage(tree, index) {
-                add(first_joint + carrier - 1, tree.joints[carrier - 1].motion, carrier);
+            for joint in mechanism.carriers(index) {
+                add(first_joint + joint, mechanism.joints()[joint].motion(), joint + 1);
             }
-            for freedom in 0..first_joint {
-                add(freedom, if freedom < 3 { Motion::Slide } else { Motion::Turn }, 0);
-            }
+            (0..first_joint).zip(mechanism.motions()).for_each(|(dof, kind)| add(dof, kind, 0));
         }
         // A change of pose turns these forces, which acts like a spring of that stiffness.
         let mobility = mobility(mass_matrix.clone());
         let spring_rate =
             mobility.map_or(0.0, |mobility| mobility.component_mul(&forces).max().sqrt());
-        for (slot, joint) in tree.joints.iter().enumerate() {
+        for (slot, joint) in mechanism.joints().iter().enumerate() {
             let losses =
                 joint.friction.abs() + (joint.damping * sample.state.velocities[slot]).abs();
             forces[first_joint + slot] += losses + sample.input.efforts[slot].abs();
         }
         let speeds = motions.iter().flat_map(|body| [body.spin.norm(), body.velocity.norm()]);
-        let speed = largest(speeds.chain(velocities(&sample.state)));
+        let speed = largest(speeds.chain(sample.state.generalized_velocities()));
         let distances = motions.iter().map(|body| body.origin().norm());
         Self {
             mass_matrix,
@@ -118,29 +117,30 @@ pub(crate) fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// How far a correct engine can be from the model, at a given pace.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Tolerance {
+pub(crate) struct ProbeTolerance {
     pub precision: Precision,
     pub pace: Pace,
     /// The fastest rate of any sample, in 1/s.
     rate: f64,
 }
 
-impl Tolerance {
+impl ProbeTolerance {
     /// With steps that suit motions of up to this rate, and efforts that come `delay` steps late.
     pub(crate) fn new(precision: Precision, rate: f64, delay: usize) -> Self {
         // A late step is measured further from the sample, so all steps must be shorter.
         let rate = rate * (1.0 + delay as f64 / 2.0);
-        let ladder =
-            |at_rest| Ladder::up_to((step_share(precision, at_rest) / rate).min(LONGEST_STEP));
-        Self { precision, pace: Pace { at_rest: ladder(true), moving: ladder(false), delay }, rate }
+        let halvings =
+            |at_rest| Halvings::up_to((step_share(precision, at_rest) / rate).min(LONGEST_STEP));
+        let pace = Pace { at_rest: halvings(true), moving: halvings(false), delay };
+        Self { precision, pace, rate }
     }
 
     /// What extrapolation leaves, relative to the forces.
     ///
     /// Implicit damping, measured in the second step, leaves 5/64 of this; other schemes less.
     fn truncation(&self, at_rest: bool) -> f64 {
-        let ladder = if at_rest { self.pace.at_rest } else { self.pace.moving };
-        (ladder.longest() * self.rate).max(FINE_SHARE).powi(4)
+        let halvings = if at_rest { self.pace.at_rest } else { self.pace.moving };
+        (halvings.longest() * self.rate).max(FINE_SHARE).powi(4)
     }
 
     /// The error allowed at rest, relative to the forces.
@@ -153,7 +153,7 @@ impl Tolerance {
         self.relative() < 1e-3
     }
 
-    /// The error allowed in the force along each freedom.
+    /// The error allowed in the force along each dof.
     pub(crate) fn of_forces(&self, sample: &Sample, scales: &Scales) -> DVector<f64> {
         let blur = self.blur(sample, scales.speed);
         self.truncation(sample.at_rest()) * &scales.forces
@@ -170,6 +170,6 @@ impl Tolerance {
 
     /// What rounding a quantity of some size does to its measured rate of change.
     fn blur(&self, sample: &Sample, size: f64) -> f64 {
-        STATE_ROUNDINGS * self.precision.epsilon() * size * self.pace.ladder(sample).error_gain()
+        STATE_ROUNDINGS * self.precision.epsilon() * size * self.pace.halvings(sample).error_gain()
     }
 }

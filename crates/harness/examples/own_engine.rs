@@ -2,10 +2,9 @@
 
 use std::process::ExitCode;
 
-use harness::backend::{Backend, Description, EngineError, Model, Options, Simulation};
-use harness::model::{
-    BodyJoint, BodyTree, Conditions, Input, MassProperties, Motion, State, States,
-};
+use harness::backend::{Backend, Description, EngineError, Options, Simulation};
+use harness::model::mechanism::Joint;
+use harness::model::{Conditions, Input, MassProperties, Motion, RobotFile, State, States};
 
 pub(crate) struct HingeEngine;
 
@@ -18,12 +17,18 @@ impl Backend for HingeEngine {
         Ok(Description { version: "1.0".into(), ..Default::default() })
     }
 
-    fn load(&self, options: &Options, model: Model) -> Result<Box<dyn Simulation>, EngineError> {
-        let tree = BodyTree::from(&model.urdf.robot);
-        match &tree.joints[..] {
+    fn build(
+        &self,
+        options: &Options,
+        robot: &RobotFile,
+    ) -> Result<Box<dyn Simulation>, EngineError> {
+        let mechanism = &robot.mechanism;
+        match mechanism.joints() {
             _ if options.stock => Err(EngineError::Unsupported("it has no importer".into())),
-            [joint] if joint.motion == Motion::Turn && !model.floating_base => {
-                let body = tree.bodies[1].mass_properties;
+            [joint]
+                if joint.motion() == Motion::Turn && !mechanism.coordinates().floating_base() =>
+            {
+                let body = mechanism.bodies()[1].mass_properties;
                 Ok(Box::new(Hinge { joint: joint.clone(), body, run: None }))
             }
             _ => Err(EngineError::Unsupported("it simulates one hinge on a fixed base".into())),
@@ -32,7 +37,7 @@ impl Backend for HingeEngine {
 }
 
 struct Hinge {
-    joint: BodyJoint,
+    joint: Joint,
     body: MassProperties,
     run: Option<(Conditions, f64, f64)>,
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use results::Problem;
+use report::inert;
 
 use crate::failure::Failure;
 
@@ -43,30 +43,6 @@ fn labelled(label: &str, color: AnsiColor, text: impl Display) {
     let style = Style::new().bold().fg_color(Some(color.into()));
     // There is nowhere left to report a closed standard error.
     let _ = writeln!(anstream::stderr().lock(), "{style}{label}:{style:#} {}", inert(text));
-}
-
-/// Text from users' files cannot move the cursor, or begin a line with a CI system's command.
-pub(crate) fn inert(text: impl Display) -> String {
-    let printable =
-        |c: char| if c.is_control() && c != '\n' { char::REPLACEMENT_CHARACTER } else { c };
-    let text: String = text.to_string().replace("\r\n", "\n").chars().map(printable).collect();
-    let lines = text.split('\n').map(|line| {
-        let guard = if line.trim_start().starts_with("::") { "| " } else { "" };
-        format!("{guard}{}", line.replace("##[", "## ["))
-    });
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-/// A problem as a diagnostic prints: its place, what it is and the fix.
-pub(crate) fn describe(problem: &Problem) -> String {
-    let place = match (&problem.file, problem.line) {
-        (Some(file), Some(line)) => format!("{file}:{line}: "),
-        (Some(file), None) => format!("{file}: "),
-        (None, _) => String::new(),
-    };
-    let fix =
-        if problem.fix.is_empty() { String::new() } else { format!("\n  fix: {}", problem.fix) };
-    format!("{place}{}{fix}", problem.message)
 }
 
 /// A bar that shows only on a terminal, and never in a CI log.

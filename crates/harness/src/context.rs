@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 
 use backend::{Backend, Engine, EngineError, EngineSpec};
-use model::nearest;
+use model::did_you_mean;
 use process_backend::ProcessBackend;
 
 use crate::failure::Failure;
@@ -76,15 +76,11 @@ impl Context {
         let known = self.backends.iter().find(|backend| backend.name() == name);
         known.cloned().ok_or_else(|| {
             let names: Vec<&str> = self.backends.iter().map(|backend| backend.name()).collect();
-            let guess = nearest(name, names.iter().copied())
-                .map_or(String::new(), |meant| format!("did you mean `{meant}`? "));
-            EngineError::BadSpec {
-                message: format!("there is no engine `{name}`"),
-                fix: format!(
-                    "{guess}The engines are {}; register another under [adapters] in harness.toml",
-                    names.join(", ")
-                ),
-            }
+            let (guess, names) = (did_you_mean(name, names.iter().copied()), names.join(", "));
+            let fix = format!(
+                "{guess}The engines are {names}; register another under [adapters] in harness.toml"
+            );
+            EngineError::BadSpec { message: format!("there is no engine `{name}`"), fix }
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use backend::EngineError;
+use judge::Refusal;
 use model::Diagnostic;
 use results::ExitCode;
 
@@ -28,6 +29,12 @@ impl Failure {
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { code: ExitCode::BadInput, message: diagnostic.to_string() }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        if refusal.bad_input { refusal.reason.into() } else { Self::incomplete(refusal) }
     }
 }
 

@@ -4,39 +4,59 @@
 
 use std::path::{Path, PathBuf};
 
+use judge::Trial;
 use model::Diagnostic;
 use report::ReportFolder;
-use results::ScenarioRecord;
+use results::record::ScenarioRecord;
 
-use crate::judge::Trial;
+use crate::item;
 
 /// An output folder, and a file's path within it.
 type Place<'a> = (&'a Path, &'a str);
 
-/// Where a motion's file goes, within the output folder.
-pub(crate) fn path(folder: &ReportFolder, robot: &str, motion: &str) -> String {
-    folder.path_for(&format!("{robot}.{motion}"), "toml")
+/// The output folder that is being written, and where it is.
+pub(crate) struct Output<'a> {
+    pub(crate) folder: ReportFolder,
+    pub(crate) path: &'a Path,
 }
 
-/// Writes a trial's motions, and notes their files in its record. `out` is where `folder` is.
-pub(crate) fn save(
-    trial: &Trial,
-    record: &mut ScenarioRecord,
-    folder: &ReportFolder,
-    out: &Path,
-) -> Result<(), Diagnostic> {
-    for (standard, motion) in trial.motions.iter().zip(&mut record.motions) {
-        let experiment = standard.experiment();
-        let file = path(folder, &record.name, &motion.name);
-        let urdf = seen_from((out, &file), &experiment.urdf.path);
-        folder.write(&file, experiment.scenario.to_toml(&urdf))?;
-        motion.scenario_file = Some(file);
+impl Output<'_> {
+    /// Writes a trial's motions, and notes their files in its record.
+    pub(crate) fn save(
+        &self,
+        trial: &Trial,
+        record: &mut ScenarioRecord,
+    ) -> Result<(), Diagnostic> {
+        for (reference, motion) in trial.motions().iter().zip(&mut record.motions) {
+            let scenario = reference.experiment().scenario();
+            let file = self.file_for(&record.name, &motion.name);
+            let robot = seen_from((self.path, &file), &scenario.path);
+            self.folder.write(&file, scenario.to_toml(&robot))?;
+            motion.scenario_file = Some(file);
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// Brings a record's files over from another output folder.
+    pub(crate) fn carry(&self, record: &mut ScenarioRecord, from: &Path) -> Result<(), Diagnostic> {
+        for motion in &mut record.motions {
+            let Some(old) = motion.scenario_file.take() else { continue };
+            let Ok(bytes) = report::read_file(from, &old) else { continue };
+            let file = self.file_for(&record.name, &motion.name);
+            let text = moved(&String::from_utf8_lossy(&bytes), (from, &old), (self.path, &file));
+            self.folder.write(&file, text)?;
+            motion.scenario_file = Some(file);
+        }
+        Ok(())
+    }
+
+    fn file_for(&self, robot: &str, motion: &str) -> String {
+        self.folder.path_for(&format!("{robot}.{motion}"), "toml")
+    }
 }
 
 /// A saved scenario's text for a new place, from which it still finds its robot.
-pub(crate) fn moved(text: &str, old: Place<'_>, new: Place<'_>) -> String {
+fn moved(text: &str, old: Place<'_>, new: Place<'_>) -> String {
     let relocate = |line: &str| {
         let written = line.parse::<toml::Table>().ok()?.remove("urdf")?;
         let robot = folder_of(old).join(written.as_str()?);
@@ -47,8 +67,7 @@ pub(crate) fn moved(text: &str, old: Place<'_>, new: Place<'_>) -> String {
 }
 
 fn seen_from(place: Place<'_>, robot: &Path) -> PathBuf {
-    let folder = robot.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let robot = real(folder).join(robot.file_name().unwrap_or_default());
+    let robot = real(item::folder_of(robot)).join(robot.file_name().unwrap_or_default());
     pathdiff::diff_paths(&robot, folder_of(place)).unwrap_or(robot)
 }
 

@@ -3,64 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use model::{Diagnostic, Scenario};
+use model::Diagnostic;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::motions::CheckSettings;
+use crate::item::{Item, RobotOptions};
 use crate::{project, suite};
 
 /// Files of other tools that are found beside scenarios.
 const NOT_SCENARIOS: [&str; 5] =
     [project::FILE_NAME, "Cargo.toml", "pyproject.toml", "ruff.toml", "rustfmt.toml"];
 
-/// A scenario or a robot to run.
-#[derive(Debug, Clone)]
-pub(crate) struct Item {
-    pub(crate) name: String,
-    /// `None` for a built-in scenario.
-    pub(crate) file: Option<PathBuf>,
-    /// How to check it, if it is a robot.
-    pub(crate) check: Option<CheckSettings>,
-    /// The folder or suite that it came with.
-    pub(crate) collection: Option<String>,
-}
-
-impl Item {
-    /// A scenario's file or, where there is no such file, the built-in scenario of that name.
-    pub(crate) fn scenario(path: &Path) -> Self {
-        let built_in = !path.exists() && suite::names().any(|name| Path::new(name) == path);
-        Self { file: (!built_in).then(|| path.into()), ..Self::lone_file(path, None) }
-    }
-
-    pub(crate) fn read_scenario(&self) -> Result<Scenario, Diagnostic> {
-        let Some(file) = &self.file else { return suite::read(&self.name) };
-        if file.extension().is_some_and(|ending| ending == "urdf" || ending == "xacro") {
-            let fix = "use `harness check` for a robot, or name it in a scenario under [robot]";
-            return Err(Diagnostic::new("this is a robot, not a scenario", fix).in_file(file));
-        }
-        Scenario::read(file).map_err(|mut refusal| {
-            let meant = model::nearest(&file.to_string_lossy(), suite::names());
-            if let Some(meant) = meant.filter(|_| !file.exists()) {
-                refusal.fix = format!("did you mean the built-in scenario `{meant}`?");
-            }
-            refusal
-        })
-    }
-
-    fn lone_file(path: &Path, check: Option<&CheckSettings>) -> Self {
-        let name = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into();
-        Self { name, file: Some(path.into()), check: check.cloned(), collection: None }
-    }
-}
-
 pub(crate) fn built_in() -> Vec<Item> {
-    let collection = Some("the built-in suite".to_owned());
-    let item = |name: &str| Item {
-        name: name.into(),
-        file: None,
-        check: None,
-        collection: collection.clone(),
-    };
+    let collection = || Some(results::Selected::BUILT_IN_SUITE.to_owned());
+    let item =
+        |name: &str| Item { name: name.into(), file: None, check: None, collection: collection() };
     suite::names().map(item).collect()
 }
 
@@ -68,16 +24,8 @@ pub(crate) fn scenarios(paths: &[PathBuf]) -> Result<Vec<Item>, Diagnostic> {
     expand(paths, None)
 }
 
-pub(crate) fn robots(paths: &[PathBuf], settings: &CheckSettings) -> Result<Vec<Item>, Diagnostic> {
+pub(crate) fn robots(paths: &[PathBuf], settings: &RobotOptions) -> Result<Vec<Item>, Diagnostic> {
     expand(paths, Some(settings))
-}
-
-/// The robot files in a folder and below it. A plain `.xacro` there is taken for a file of macros.
-pub(crate) fn robot_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    files_in(folder, |name| {
-        let name = name.to_lowercase();
-        name.ends_with(".urdf") || name.ends_with(".urdf.xacro")
-    })
 }
 
 /// Results and baselines go by name, so no two items may share one.
@@ -87,13 +35,9 @@ pub(crate) fn check_names(items: &[Item]) -> Result<(), Diagnostic> {
     let mut seen: BTreeMap<&str, &Item> = BTreeMap::new();
     for item in items {
         if let Some(other) = seen.insert(&item.name, item) {
+            let (name, first, second) = (&item.name, place(other), place(item));
             return Err(Diagnostic::new(
-                format!(
-                    "two inputs are named `{}`: {} and {}",
-                    item.name,
-                    place(other),
-                    place(item)
-                ),
+                format!("two inputs are named `{name}`: {first} and {second}"),
                 "give each once, rename one, or give a folder above both, so that their paths name them",
             ));
         }
@@ -110,7 +54,7 @@ pub(crate) fn slashed(path: &Path) -> String {
     }
 }
 
-fn expand(paths: &[PathBuf], check: Option<&CheckSettings>) -> Result<Vec<Item>, Diagnostic> {
+fn expand(paths: &[PathBuf], check: Option<&RobotOptions>) -> Result<Vec<Item>, Diagnostic> {
     let mut items = Vec::new();
     for path in paths {
         match check {
@@ -122,18 +66,20 @@ fn expand(paths: &[PathBuf], check: Option<&CheckSettings>) -> Result<Vec<Item>,
     Ok(items)
 }
 
-fn folder(folder: &Path, check: Option<&CheckSettings>) -> Result<Vec<Item>, Diagnostic> {
+fn folder(folder: &Path, check: Option<&RobotOptions>) -> Result<Vec<Item>, Diagnostic> {
+    // A plain `.xacro` in a folder is taken for a file of macros.
+    let is_robot =
+        |name: &str| [".urdf", ".urdf.xacro"].iter().any(|end| name.to_lowercase().ends_with(end));
     let is_scenario =
         |name: &str| name.to_lowercase().ends_with(".toml") && !NOT_SCENARIOS.contains(&name);
     let (kind, endings, files) = match check {
-        Some(_) => ("robots", ".urdf or .urdf.xacro", robot_files(folder)?),
+        Some(_) => ("robots", ".urdf or .urdf.xacro", files_in(folder, is_robot)?),
         None => ("scenarios", ".toml", files_in(folder, is_scenario)?),
     };
     if files.is_empty() {
         let fix = format!("give a folder with {endings} files in it or below it");
-        return Err(
-            Diagnostic::new(format!("there are no {kind} in this folder"), fix).in_file(folder)
-        );
+        let message = format!("there are no {kind} in this folder");
+        return Err(Diagnostic::new(message, fix).in_file(folder));
     }
     let item = |file: PathBuf| Item {
         name: slashed(&file.strip_prefix(folder).unwrap_or(&file).with_extension("")),
@@ -150,10 +96,8 @@ fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry)) {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) if wanted(&entry.file_name().to_string_lossy()) => {
-                files.push(entry.into_path())
-            }
-            Ok(_) => {}
+            Ok(entry) if !wanted(&entry.file_name().to_string_lossy()) => {}
+            Ok(entry) => files.push(entry.into_path()),
             Err(error) if error.loop_ancestor().is_some() => {}
             Err(error) => {
                 let path = error.path().unwrap_or(folder);

@@ -6,16 +6,11 @@
 mod cli;
 mod console;
 mod context;
-mod experiment;
 mod failure;
-mod fingerprint;
 mod generated;
 mod inputs;
-mod judge;
-mod motions;
-mod prepare;
+mod item;
 mod project;
-mod record;
 mod session;
 mod suite;
 
@@ -24,7 +19,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use backend::Backend;
-pub use {backend, model, results};
+pub use {backend, judge, model, results};
 
 /// The command line, with the engines that it knows.
 pub struct Harness {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use backend::{EngineError, EngineSpec};
-use model::{Diagnostic, Disk, Tolerance};
+use model::scenario::Tolerance;
+use model::{Diagnostic, Disk};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::motions::CheckSettings;
+use crate::item::{RobotOptions, folder_of};
 
 pub(crate) const FILE_NAME: &str = "harness.toml";
 pub(crate) const FORMAT: u32 = 1;
@@ -92,20 +93,15 @@ pub(crate) struct Project {
     pub(crate) baseline: Option<PathBuf>,
     pub(crate) out: Option<PathBuf>,
     pub(crate) tolerance: Tolerance,
-    pub(crate) check: CheckSettings,
+    pub(crate) check: RobotOptions,
     pub(crate) adapters: BTreeMap<String, Vec<String>>,
 }
 
 impl Project {
     /// The project in the file given or, without one, in the working folder.
     pub(crate) fn find(given: Option<&Path>) -> Result<Self, Diagnostic> {
-        match given {
-            Some(file) => Self::read(file),
-            None if Path::new(FILE_NAME).symlink_metadata().is_ok() => {
-                Self::read(Path::new(FILE_NAME))
-            }
-            None => Ok(Self::default()),
-        }
+        let here = Some(Path::new(FILE_NAME)).filter(|file| file.symlink_metadata().is_ok());
+        given.or(here).map_or(Ok(Self::default()), Self::read)
     }
 
     pub(crate) fn schema() -> schemars::Schema {
@@ -114,8 +110,7 @@ impl Project {
 
     /// The folder that holds the file.
     pub(crate) fn folder(&self) -> PathBuf {
-        let folder = self.file.as_deref().and_then(Path::parent);
-        folder.filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).into()
+        self.file.as_deref().map_or(Path::new("."), folder_of).into()
     }
 
     fn read(path: &Path) -> Result<Self, Diagnostic> {
@@ -125,28 +120,21 @@ impl Project {
         let file: ProjectFile = model::parse_toml(&text, path)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let located = |paths: Vec<PathBuf>| paths.iter().map(|path| folder.join(path)).collect();
+        let engines = file.engines.iter().map(|spec| source.engine(spec));
+        let tolerance = file.tolerance.map(|table| source.tolerance(&table));
+        let adapters = file.adapters.into_iter().map(|entry| source.adapter(entry));
         Ok(Self {
             file: Some(path.into()),
             scenarios: located(file.scenarios),
             robots: located(file.robots),
             floating_robots: located(file.floating_robots),
             built_in: file.built_in,
-            engines: file
-                .engines
-                .iter()
-                .map(|spec| source.engine(spec))
-                .collect::<Result<_, _>>()?,
+            engines: engines.collect::<Result<_, _>>()?,
             baseline: file.baseline.map(|path| folder.join(path)),
             out: file.out.map(|path| folder.join(path)),
-            tolerance: file
-                .tolerance
-                .map_or(Ok(Tolerance::default()), |table| source.tolerance(&table))?,
+            tolerance: tolerance.transpose()?.unwrap_or_default(),
             check: source.check_settings(file.check)?,
-            adapters: file
-                .adapters
-                .into_iter()
-                .map(|entry| source.adapter(entry))
-                .collect::<Result<_, _>>()?,
+            adapters: adapters.collect::<Result<_, _>>()?,
         })
     }
 }
@@ -158,77 +146,54 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
-    fn refuse<T>(
-        &self,
-        at: &Spanned<T>,
-        message: impl Into<String>,
-        fix: impl Into<String>,
-    ) -> Diagnostic {
+    fn refuse<T>(&self, at: &Spanned<T>, message: String, fix: &str) -> Diagnostic {
         let before = self.text.get(..at.span().start).unwrap_or_default();
         let line = u32::try_from(before.matches('\n').count() + 1).ok();
         Diagnostic::new(message, fix).in_file(self.path).at_line(line)
     }
 
     fn check_format(&self) -> Result<(), Diagnostic> {
-        match model::parse_toml::<Versioned>(self.text, self.path)?.format {
-            Some(format) if *format.get_ref() != FORMAT => Err(self.refuse(
-                &format,
-                format!(
-                    "this is format {format}, and this version of the harness reads format {FORMAT}"
-                ),
-                "upgrade the harness",
-            )),
-            _ => Ok(()),
-        }
+        let format = model::parse_toml::<Versioned>(self.text, self.path)?.format;
+        let Some(format) = format.filter(|format| *format.get_ref() != FORMAT) else {
+            return Ok(());
+        };
+        let message = format!(
+            "this is format {format}, and this version of the harness reads format {FORMAT}"
+        );
+        Err(self.refuse(&format, message, "upgrade the harness"))
     }
 
     fn engine(&self, spec: &Spanned<String>) -> Result<EngineSpec, Diagnostic> {
         spec.get_ref().parse().map_err(|error| match error {
-            EngineError::BadSpec { message, fix } => self.refuse(spec, message, fix),
+            EngineError::BadSpec { message, fix } => self.refuse(spec, message, &fix),
             other => self.refuse(spec, other.to_string(), "see `harness engines`"),
         })
     }
 
     fn tolerance(&self, table: &Spanned<Tolerance>) -> Result<Tolerance, Diagnostic> {
-        let Tolerance { position, velocity, energy, energy_joules } = *table.get_ref();
-        let keys = ["position", "velocity", "energy", "energy_joules"];
-        for (key, value) in keys.into_iter().zip([position, velocity, energy, energy_joules]) {
-            if let Some(value) = value.filter(|value| !is_positive(*value)) {
-                let message =
-                    format!("`tolerance.{key}` is {value}, and must be a positive number");
-                return Err(self.refuse(
-                    table,
-                    message,
-                    "leave it out to have it derived from the step",
-                ));
-            }
-        }
-        Ok(*table.get_ref())
+        let unusable =
+            table.get_ref().given().find(|(_, value)| !(*value > 0.0 && value.is_finite()));
+        let Some((key, value)) = unusable else { return Ok(*table.get_ref()) };
+        let message = format!("`tolerance.{key}` is {value}, and must be a positive number");
+        Err(self.refuse(table, message, "leave it out to have it derived from the step"))
     }
 
-    fn check_settings(&self, table: CheckTable) -> Result<CheckSettings, Diagnostic> {
-        let defaults = CheckSettings::default();
+    fn check_settings(&self, table: CheckTable) -> Result<RobotOptions, Diagnostic> {
+        let mut options = RobotOptions::default();
         let timestep = table.timestep.map(|step| {
-            CheckSettings::timestep(*step.get_ref())
+            RobotOptions::timestep(*step.get_ref())
                 .map_err(|fix| self.refuse(&step, format!("`check.timestep` is {step}"), fix))
         });
-        Ok(CheckSettings {
-            timestep: timestep.transpose()?.unwrap_or(defaults.timestep),
-            seed: table.seed.unwrap_or(defaults.seed),
-            xacro_args: table.xacro_args.into_iter().collect(),
-            ..defaults
-        })
+        options.settings.timestep = timestep.transpose()?.unwrap_or(options.settings.timestep);
+        options.settings.seed = table.seed.unwrap_or(options.settings.seed);
+        Ok(RobotOptions { xacro_args: table.xacro_args.into_iter().collect(), ..options })
     }
 
     fn adapter(
         &self,
         (name, table): (String, Spanned<Adapter>),
     ) -> Result<(String, Vec<String>), Diagnostic> {
-        if name.trim().is_empty()
-            || name.trim() != name
-            || name.contains(':')
-            || name == "reference"
-        {
+        if name.is_empty() || name.trim() != name || name.contains(':') || name == "reference" {
             let fix =
                 "choose a name that is not `reference`, and has no colon and no space at its ends";
             return Err(self.refuse(&table, format!("`{name}` cannot name an engine"), fix));
@@ -239,8 +204,4 @@ impl Source<'_> {
         }
         Ok((name, table.into_inner().command))
     }
-}
-
-fn is_positive(value: f64) -> bool {
-    value > 0.0 && value.is_finite()
 }

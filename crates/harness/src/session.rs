@@ -1,31 +1,27 @@
 //! Judges engines on many scenarios and robots side by side, and saves what it finds.
 
 use std::collections::BTreeSet;
-use std::panic::{self, AssertUnwindSafe};
-use std::path::Path;
 use std::sync::Mutex;
 
-use backend::EngineError;
 use indicatif::ProgressBar;
+use judge::{Judged, ReferenceMotion, Refusal, Trial};
 use model::Diagnostic;
 use rayon::prelude::*;
-use report::{ReportFolder, Tables};
-use results::{Problem, Results, Run, RunError, ScenarioRecord, Selection};
+use report::Tables;
+use results::record::{Results, Run, ScenarioRecord};
+use results::{Problem, RunError, Selection};
 
+use crate::console;
 use crate::context::Contender;
-use crate::inputs::{Item, slashed};
-use crate::judge::{self, Judged, Standard, Trial};
-use crate::motions::CheckSettings;
-use crate::prepare::{Prepared, Refusal, prepare, with_defaults};
+use crate::generated::Output;
+use crate::inputs::slashed;
+use crate::item::{Item, RobotOptions};
 use crate::project::{self, Project};
-use crate::{console, generated};
 
 pub(crate) struct Session<'a> {
     project: &'a Project,
     contenders: &'a [Contender],
-    folder: &'a ReportFolder,
-    /// Where `folder` is.
-    out: &'a Path,
+    out: &'a Output<'a>,
     progress: ProgressBar,
     /// Many runs can share one warning or error, and it is said once.
     said: Mutex<BTreeSet<String>>,
@@ -34,28 +30,11 @@ pub(crate) struct Session<'a> {
 /// What one item left: its record, unless it was refused, and its runs.
 type Outcome = (Option<ScenarioRecord>, Vec<Run>);
 
-type Preparation = Result<Prepared, Box<Refusal>>;
+type Preparation = Result<Trial, Refusal>;
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(
-        project: &'a Project,
-        contenders: &'a [Contender],
-        folder: &'a ReportFolder,
-        out: &'a Path,
-    ) -> Self {
-        Self {
-            project,
-            contenders,
-            folder,
-            out,
-            progress: console::progress(0),
-            said: Mutex::default(),
-        }
-    }
-
-    /// Reads an item and solves its motions, which needs no engine.
-    pub(crate) fn prepare(item: &Item, project: &Project) -> Preparation {
-        prepare(item, |own| with_defaults(own, project.tolerance))
+    pub(crate) fn new(project: &'a Project, contenders: &'a [Contender], out: &'a Output) -> Self {
+        Self { project, contenders, out, progress: console::progress(0), said: Mutex::default() }
     }
 
     /// Runs the selection's share of the items. The results are in their order, whatever the
@@ -82,8 +61,9 @@ impl<'a> Session<'a> {
             .map(|(item, ready, contenders)| self.run_item(item, ready, &contenders))
             .collect::<Result<_, _>>()?;
         let (records, runs): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
-        let results = Results::new(records.into_iter().flatten().collect(), runs.concat());
-        Ok(Results { selection, ..results })
+        let mut results = Results::new(records.into_iter().flatten().collect(), runs.concat());
+        results.selection = selection;
+        Ok(results)
     }
 
     fn run_item(
@@ -92,49 +72,58 @@ impl<'a> Session<'a> {
         ready: Option<Preparation>,
         contenders: &[&Contender],
     ) -> Result<Outcome, Diagnostic> {
-        self.progress.set_message(console::inert(&item.name));
-        let preparation = ready.unwrap_or_else(|| Self::prepare(item, self.project));
-        let Prepared { trial, mut record } = match preparation {
-            Ok(prepared) => prepared,
+        self.progress.set_message(report::inert(&item.name));
+        let trial = match ready.unwrap_or_else(|| item.trial(self.project.tolerance)) {
+            Ok(trial) => trial,
             Err(refusal) => {
                 refusal.warnings.iter().for_each(|warning| self.warn(&warning.into(), item));
-                let error = Some(RunError::from(&*refusal));
-                let refused = |contender: &&Contender| {
-                    self.finish_run(Run { error: error.clone(), ..Run::default() }, item, contender)
-                };
+                let mut run = Run::default();
+                let problem = (&refusal.reason).into();
+                run.error = Some(RunError { bad_input: refusal.bad_input, problem });
+                let refused =
+                    |contender: &&Contender| self.finish_run(run.clone(), item, contender);
                 return Ok((None, contenders.iter().map(refused).collect()));
             }
         };
+        let (mut record, robot) =
+            (trial.record(), trial.motions()[0].experiment().scenario().robot());
+        (record.name, record.file) = (item.name.clone(), item.file.as_deref().map(slashed));
+        record.robot_file = item.file.as_ref().and(robot).map(|robot| slashed(&robot.path));
         record.warnings.iter().for_each(|warning| self.warn(warning, item));
         let (mut runs, traces): (Vec<_>, Vec<_>) = contenders
             .par_iter()
             .with_max_len(1)
             .map(|contender| {
-                let Judged { run, tables } = judge_safely(&trial, contender);
+                let Judged { run, tables, .. } = match &contender.engine {
+                    Ok(engine) => trial.judge(engine),
+                    Err(error) => Judged::default().without_result(error),
+                };
                 (self.finish_run(run, item, contender), tables)
             })
             .unzip();
         if item.check.is_some() {
-            generated::save(&trial, &mut record, self.folder, self.out)?;
+            self.out.save(&trial, &mut record)?;
         }
-        let reference = trial.motions.iter().map(Standard::table).collect();
+        let reference = trial.motions().iter().map(ReferenceMotion::table).collect();
         drop(trial);
-        self.folder.add(&mut record, &mut runs, Tables { reference, traces })?;
+        self.out.folder.add_scenario(&mut record, &mut runs, Tables { reference, traces })?;
         Ok((Some(record), runs))
     }
 
-    fn finish_run(&self, run: Run, item: &Item, contender: &Contender) -> Run {
+    fn finish_run(&self, mut run: Run, item: &Item, contender: &Contender) -> Run {
         if let Some(error) = run.error.as_ref().filter(|_| run.verdict == results::Verdict::Error) {
-            let engine = if error.problem.file.is_some() {
-                String::new()
+            let (engine, problem) = (&contender.spec, &error.problem);
+            let text = if problem.file.is_some() {
+                problem.to_string()
             } else {
-                format!("{}: ", contender.spec)
+                format!("{engine}: {problem}")
             };
-            self.say_once(console::error, format!("{engine}{}", console::describe(&error.problem)));
+            self.say_once(console::error, text);
         }
         self.progress.inc(1);
-        let command = self.command(item, &contender.spec);
-        Run { scenario: item.name.clone(), engine: contender.spec.clone(), command, ..run }
+        (run.scenario, run.engine) = (item.name.clone(), contender.spec.clone());
+        run.command = self.command(item, &contender.spec);
+        run
     }
 
     /// The shell command that repeats one run.
@@ -148,12 +137,12 @@ impl<'a> Session<'a> {
         if let Some(file) = self.project.file.as_ref().filter(|file| *file != project::FILE_NAME) {
             option("--config", slashed(file));
         }
-        if let Some(CheckSettings { timestep, seed, floating_base, xacro_args }) = &item.check {
-            if *timestep != self.project.check.timestep {
-                option("--timestep", timestep.to_string());
+        if let Some(RobotOptions { settings, floating_base, xacro_args }) = &item.check {
+            if settings.timestep != self.project.check.settings.timestep {
+                option("--timestep", settings.timestep.to_string());
             }
-            if *seed != self.project.check.seed {
-                option("--seed", seed.to_string());
+            if settings.seed != self.project.check.settings.seed {
+                option("--seed", settings.seed.to_string());
             }
             xacro_args
                 .iter()
@@ -166,7 +155,7 @@ impl<'a> Session<'a> {
     /// A warning without a file is about the comparison, and the report has room for it.
     fn warn(&self, warning: &Problem, item: &Item) {
         match (&warning.file, &item.check) {
-            (Some(_), _) => self.say_once(console::warning, console::describe(warning)),
+            (Some(_), _) => self.say_once(console::warning, warning.to_string()),
             (None, None) => {
                 self.say_once(console::warning, format!("{}: {}", item.name, warning.message))
             }
@@ -179,16 +168,4 @@ impl<'a> Session<'a> {
             self.progress.suspend(|| say(text));
         }
     }
-}
-
-/// A backend that panics costs its own run, and no other.
-fn judge_safely(trial: &Trial, contender: &Contender) -> Judged {
-    let judged = contender.engine.as_ref().map_err(Clone::clone).and_then(|engine| {
-        panic::catch_unwind(AssertUnwindSafe(|| trial.judge(engine)))
-            .map_err(|_| EngineError::Failed("the run panicked; standard error says where".into()))
-    });
-    judged.unwrap_or_else(|error| {
-        let (verdict, error) = judge::without_result(&error);
-        Judged { run: Run { verdict, error, ..Run::default() }, tables: Vec::new() }
-    })
 }

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::Path;
 
-use model::{Diagnostic, Files, Scenario};
+use model::scenario::Scenario;
+use model::{Diagnostic, Files};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/suite.rs"));
 

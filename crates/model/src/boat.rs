@@ -4,7 +4,7 @@
 
 use nalgebra::Vector2;
 
-use crate::LookupTable;
+use crate::{LookupTable, Schedule};
 
 /// The twelve parameters of a sailboat. Tables are against the angle of attack in degrees.
 #[derive(Debug, Clone, PartialEq)]
@@ -69,4 +69,17 @@ pub struct BoatInputs {
     pub sail_deg: f64,
     /// Likewise for the rudder, which is centred at 180.
     pub rudder_deg: f64,
+}
+
+/// A boat, its start and its weather.
+#[derive(Debug, Clone)]
+pub struct BoatScenario {
+    /// The boat itself.
+    pub parameters: BoatParameters,
+    /// How forces become a torque.
+    pub torque_law: TorqueLaw,
+    /// The state at time zero.
+    pub initial: PlanarState,
+    /// The weather and the helm.
+    pub inputs: Schedule<BoatInputs>,
 }

@@ -65,6 +65,11 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|(_, word)| word)
 }
 
+/// A question to start a fix with, such as "did you mean `knee`? ". Empty if no word is close.
+pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(typed, known).map_or(String::new(), |meant| format!("did you mean `{meant}`? "))
+}
+
 /// A user's text in backticks for a message: cut short, and with control characters spelt out.
 pub(crate) fn quoted(text: &str) -> String {
     const SHOWN: usize = 80;

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use crate::diagnostic::quoted;
 use crate::limits::MAX_FILE_BYTES;
@@ -25,24 +25,27 @@ pub struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // Opening a pipe would wait for ever, so look first.
-        let metadata = fs::metadata(path)?;
-        if metadata.is_dir() {
-            return Err(ErrorKind::IsADirectory.into());
-        }
-        if !metadata.is_file() {
-            let what = "it is a pipe, a socket or a device, not a regular file";
-            return Err(io::Error::new(ErrorKind::Unsupported, what));
-        }
-        let most = MAX_FILE_BYTES as u64;
-        let mut bytes = Vec::new();
-        if metadata.len() > most
-            || fs::File::open(path)?.take(most + 1).read_to_end(&mut bytes)? > MAX_FILE_BYTES
-        {
-            return Err(ErrorKind::FileTooLarge.into());
-        }
-        Ok(bytes)
+        read_bytes(path, MAX_FILE_BYTES as u64)
     }
+}
+
+fn read_bytes(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever, so look first.
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        return Err(ErrorKind::IsADirectory.into());
+    }
+    if !metadata.is_file() {
+        let what = "it is a pipe, a socket or a device, not a regular file";
+        return Err(io::Error::new(ErrorKind::Unsupported, what));
+    }
+    let mut bytes = Vec::new();
+    if metadata.len() > most
+        || fs::File::open(path)?.take(most.saturating_add(1)).read_to_end(&mut bytes)? as u64 > most
+    {
+        return Err(ErrorKind::FileTooLarge.into());
+    }
+    Ok(bytes)
 }
 
 /// The text of a file in UTF-8, UTF-16 or a legacy encoding, with no byte-order mark and with
@@ -51,31 +54,34 @@ impl Files for Disk {
 /// # Errors
 /// If the file cannot be read, or is not text.
 pub fn read_text(path: &Path, files: &dyn Files) -> Result<String, Diagnostic> {
-    let bytes = files.read(path).map_err(|error| unreadable(path, &error));
+    text_of(path, files.read(path), MAX_FILE_BYTES as u64)
+}
+
+/// As [`read_text`] from the [`Disk`], for a file that may be larger than any input.
+///
+/// # Errors
+/// If the file cannot be read, is not text, or has more than `most_bytes`.
+pub fn read_text_up_to(path: &Path, most_bytes: u64) -> Result<String, Diagnostic> {
+    text_of(path, read_bytes(path, most_bytes), most_bytes)
+}
+
+fn text_of(path: &Path, read: io::Result<Vec<u8>>, most: u64) -> Result<String, Diagnostic> {
+    let bytes = read.map_err(|error| {
+        let unreadable = |fix| Diagnostic::new(format!("the file cannot be read: {error}"), fix);
+        match error.kind() {
+            ErrorKind::NotFound => Diagnostic::new("there is no such file", missing_file_fix(path)),
+            ErrorKind::IsADirectory => Diagnostic::new("this is a folder", "name a file inside it"),
+            ErrorKind::FileTooLarge => too_large(most),
+            ErrorKind::Unsupported => unreadable("save the text to a file, and name that"),
+            _ => unreadable("check the path and the file's permissions"),
+        }
+    });
     bytes.and_then(|bytes| decode(&bytes)).map_err(|fault| fault.in_file(path))
 }
 
-fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    match error.kind() {
-        ErrorKind::NotFound => Diagnostic::new("there is no such file", missing_file_fix(path)),
-        ErrorKind::IsADirectory => Diagnostic::new("this is a folder", "name a file inside it"),
-        ErrorKind::FileTooLarge => too_large(),
-        ErrorKind::Unsupported => Diagnostic::new(
-            format!("the file cannot be read: {error}"),
-            "save the text to a file, and name that",
-        ),
-        _ => Diagnostic::new(
-            format!("the file cannot be read: {error}"),
-            "check the path and the file's permissions",
-        ),
-    }
-}
-
-pub(crate) fn too_large() -> Diagnostic {
-    Diagnostic::new(
-        format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
-        "check that this is the file you meant, or make it smaller",
-    )
+pub(crate) fn too_large(most_bytes: u64) -> Diagnostic {
+    let message = format!("the file is larger than the limit of {} MiB", most_bytes >> 20);
+    Diagnostic::new(message, "check that this is the file you meant, or make it smaller")
 }
 
 fn missing_file_fix(path: &Path) -> String {
@@ -97,38 +103,19 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
-    let encoding = encoding_of(bytes);
-    let (text, damaged) = encoding.decode_with_bom_removal(bytes);
+fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
+    // Lines of ASCII tell the detector nothing, and it reads only a few megabytes a second.
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&lines.flatten().copied().collect::<Vec<u8>>(), true);
+    // The hint favours Windows-1252. Without it, a lone `tête` is read in another code page.
+    let (text, encoding, damaged) = detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes);
+    if text.contains('\0') || (damaged && encoding.name() != "UTF-8") {
+        let message = "the file is a workbook or other binary file, or is in UTF-32, \
+                       or in UTF-16 that is damaged or has no byte-order mark";
+        return Err(Diagnostic::new(message, "save it as UTF-8 text"));
+    }
     // Old DOS programs end a file with Ctrl-Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    if text.contains('\0') || (damaged && encoding != UTF_8) {
-        let what = match bytes {
-            [b'P', b'K', 3, 4, ..] => "a zip archive or a spreadsheet workbook",
-            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => "in the UTF-32 encoding",
-            _ => "binary, or damaged in its encoding",
-        };
-        return Err(Diagnostic::new(format!("the file is {what}"), "save it as UTF-8 text"));
-    }
     Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    match (Encoding::for_bom(bytes), bytes) {
-        (Some((marked, _)), _) => marked,
-        (None, [1..=0x7f, 0, _, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=0x7f, 0, ..]) => UTF_16BE,
-        // Other encodings are almost never valid UTF-8, while editors often leave a stale label.
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => declared_encoding(bytes).unwrap_or(WINDOWS_1252),
-    }
-}
-
-/// The legacy encoding that an XML declaration names.
-fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
-    let declaration = head.split_once("<?xml")?.1.split_once("?>")?.0;
-    let label = declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
-    Encoding::for_label(label.as_bytes())
-        .filter(|&named| named != UTF_8 && named.is_ascii_compatible())
 }

@@ -4,35 +4,47 @@
 //! takes coordinates in frame `b` to coordinates in frame `a`.
 
 mod boat;
-mod body_tree;
 mod clock;
+mod compat;
+mod coordinates;
 mod diagnostic;
 mod files;
 pub mod limits;
 mod lint;
 mod lookup_table;
+mod mass;
+pub mod mechanism;
 mod packages;
-mod robot;
-mod scenario;
+mod robot_file;
+pub mod scenario;
 mod schedule;
+mod shape;
 mod state;
+mod states;
 mod table_file;
 mod toml_file;
 mod urdf;
 mod xacro;
 mod xml;
 
-pub use boat::{BoatInputs, BoatParameters, PlanarState, TorqueLaw};
-pub use body_tree::{Body, BodyJoint, BodyTree, MassProperties, Motion};
+pub use boat::{BoatInputs, BoatParameters, BoatScenario, PlanarState, TorqueLaw};
 pub use clock::Clock;
-pub use diagnostic::{Diagnostic, nearest};
-pub use files::{Disk, Files, read_text};
-pub use lint::lint;
+#[allow(clippy::disallowed_types)]
+pub use compat::{
+    Body, BodyJoint, BodyTree, Joint, JointKind, Layout, Link, Robot, RobotScenario, Scenario,
+    Subject, Tolerance, Urdf, lint,
+};
+pub use coordinates::Coordinates;
+pub use diagnostic::{Diagnostic, did_you_mean, nearest};
+pub use files::{Disk, Files, read_text, read_text_up_to};
 pub use lookup_table::{LookupTable, TableError};
-pub use robot::{Geometry, Inertial, Joint, JointKind, Link, Robot, Shape, ShapeRole};
-pub use scenario::{BoatScenario, RobotScenario, Scenario, Subject, Tolerance, scenario_schema};
+pub use mass::{Inertial, MassProperties, PrincipalInertia};
+pub use mechanism::{Feature, Mechanism, Motion};
+pub use robot_file::{Format, Mesh, RobotFile};
+pub use scenario::scenario_schema;
 pub use schedule::Schedule;
-pub use state::{BaseState, Conditions, Input, Layout, State, States, Wrench};
+pub use shape::{Geometry, Shape, ShapeRole};
+pub use state::{BaseState, Conditions, Input, State, Wrench};
+pub use states::States;
 pub use toml_file::parse_toml;
-pub use urdf::{Mesh, Urdf};
 pub use xacro::isolate_xacro;

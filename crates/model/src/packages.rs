@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::files::folder_of;
-use crate::{Disk, Geometry, Mesh, Robot, read_text, xml};
+use crate::mechanism::Builder;
+use crate::{Disk, Geometry, Mesh, read_text, xml};
 
 /// Looks for packages on behalf of one robot file.
 #[derive(Debug)]
@@ -74,8 +75,8 @@ fn is_package(folder: &Path, package: &str) -> bool {
 }
 
 /// Each mesh that a robot names, once, with its file where that can be found.
-pub(crate) fn meshes(robot: &Robot, file: &Path) -> Vec<Mesh> {
-    let shapes = robot.links.iter().flat_map(|link| &link.shapes);
+pub(crate) fn meshes(parts: &Builder, file: &Path) -> Vec<Mesh> {
+    let shapes = parts.links().iter().flat_map(|link| &link.shapes);
     let filenames: BTreeSet<&String> = shapes
         .filter_map(|shape| match &shape.geometry {
             Geometry::Mesh { filename, .. } => Some(filename),

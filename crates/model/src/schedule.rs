@@ -33,6 +33,27 @@ impl<T> Schedule<T> {
         self.rows.get(self.begun_by(time)).map(|row| row.0)
     }
 
+    /// What is left of it from a time on, as a schedule that starts at zero.
+    #[must_use]
+    pub fn since(&self, time: f64) -> Self
+    where
+        T: Clone,
+    {
+        let left = &self.rows[self.begun_by(time).saturating_sub(1)..];
+        let mut rows: Vec<_> =
+            left.iter().map(|(at, value)| ((at - time).max(0.0), value.clone())).collect();
+        rows.dedup_by_key(|row| row.0);
+        Self { rows }
+    }
+
+    /// Some numbers of each value, after its time, in a row wherever they change.
+    pub fn changes<Part: AsRef<[f64]>>(&self, part: impl Fn(&T) -> Part) -> Vec<Vec<f64>> {
+        let mut rows: Vec<_> =
+            self.rows.iter().map(|(time, all)| [&[*time], part(all).as_ref()].concat()).collect();
+        rows.dedup_by(|later, earlier| later[1..] == earlier[1..]);
+        rows
+    }
+
     fn begun_by(&self, time: f64) -> usize {
         self.rows.partition_point(|row| row.0 <= time)
     }

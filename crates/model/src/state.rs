@@ -43,37 +43,8 @@ impl BaseState {
     }
 }
 
-/// How many numbers a state has, and where each stands in a row.
-///
-/// A row is [`BaseState::to_row`] if the base floats, then every joint's position, then every
-/// joint's velocity.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Layout {
-    /// Whether the root link is free.
-    pub floating_base: bool,
-    /// The number of joints that move.
-    pub joints: usize,
-}
-
-impl Layout {
-    /// The index of the first joint's position.
-    pub fn first_position(self) -> usize {
-        if self.floating_base { BaseState::COLUMNS.len() } else { 0 }
-    }
-
-    /// The index of the first joint's velocity.
-    pub fn first_velocity(self) -> usize {
-        self.first_position() + self.joints
-    }
-
-    /// The length of a row.
-    pub fn width(self) -> usize {
-        self.first_velocity() + self.joints
-    }
-}
-
 /// Where a robot is and how it moves. Joints are in the order of
-/// [`Robot::moving_joints`](crate::Robot::moving_joints).
+/// [`Mechanism::joints`](crate::Mechanism::joints).
 #[derive(Debug, Clone, PartialEq)]
 pub struct State {
     /// `None` when the root link is fixed at the world's origin.
@@ -85,109 +56,24 @@ pub struct State {
 }
 
 impl State {
-    /// At rest, with every position zero.
-    pub fn zero(layout: Layout) -> Self {
-        Self {
-            base: layout.floating_base.then(BaseState::default),
-            positions: vec![0.0; layout.joints],
-            velocities: vec![0.0; layout.joints],
-        }
-    }
-
-    /// The shape of this state.
-    pub fn layout(&self) -> Layout {
-        Layout { floating_base: self.base.is_some(), joints: self.positions.len() }
-    }
-
     /// The numbers of this state's row.
     pub fn values(&self) -> impl Iterator<Item = f64> {
         let base = self.base.iter().flat_map(BaseState::to_row);
         base.chain(self.positions.iter().copied()).chain(self.velocities.iter().copied())
     }
 
-    /// Takes the values of a row of the same layout, without allocating.
-    ///
-    /// # Panics
-    /// If the row has another length.
-    pub fn set_from_row(&mut self, row: &[f64]) {
-        let layout = self.layout();
-        if layout.floating_base {
-            self.base = row.first_chunk().map(BaseState::from_row);
-        }
-        self.positions.copy_from_slice(&row[layout.first_position()..layout.first_velocity()]);
-        self.velocities.copy_from_slice(&row[layout.first_velocity()..]);
-    }
-}
-
-/// A sequence of states in one block of memory, a row each (see [`Layout`]).
-#[derive(Debug, Clone, PartialEq)]
-pub struct States {
-    layout: Layout,
-    len: usize,
-    values: Vec<f64>,
-}
-
-impl States {
-    /// No states yet.
-    pub fn new(layout: Layout) -> Self {
-        Self { layout, len: 0, values: Vec::new() }
+    /// The generalised velocities: a free base's linear and angular ones, then the joints'.
+    pub fn generalized_velocities(&self) -> impl Iterator<Item = f64> {
+        let base =
+            self.base.iter().flat_map(|base| base.velocity.iter().chain(&base.angular_velocity));
+        base.chain(&self.velocities).copied()
     }
 
-    /// The shape of each state.
-    pub fn layout(&self) -> Layout {
-        self.layout
-    }
-
-    /// The number of states.
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// Forgets every state and keeps the memory.
-    pub fn clear(&mut self) {
-        self.len = 0;
-        self.values.clear();
-    }
-
-    /// Appends a state.
-    ///
-    /// # Panics
-    /// If it has another layout.
-    pub fn push(&mut self, state: &State) {
-        self.push_row(state.values());
-    }
-
-    /// Appends a row.
-    ///
-    /// # Panics
-    /// If it is not [`Layout::width`] long.
-    pub fn push_row(&mut self, row: impl IntoIterator<Item = f64>) {
-        row.into_iter().for_each(|value| self.values.push(value));
-        self.len += 1;
-        assert_eq!(self.values.len(), self.len * self.layout.width(), "a row of the wrong length");
-    }
-
-    /// One row.
-    pub fn row(&self, index: usize) -> &[f64] {
-        let width = self.layout.width();
-        &self.values[index * width..][..width]
-    }
-
-    /// Every row, in order.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> + DoubleEndedIterator {
-        (0..self.len).map(|index| self.row(index))
-    }
-
-    /// One row as a [`State`].
-    pub fn state(&self, index: usize) -> State {
-        let mut state = State::zero(self.layout);
-        state.set_from_row(self.row(index));
-        state
+    /// The same, to edit.
+    pub fn generalized_velocities_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        let base = self.base.iter_mut();
+        let base = base.flat_map(|base| base.velocity.iter_mut().chain(&mut base.angular_velocity));
+        base.chain(&mut self.velocities)
     }
 }
 

@@ -1,5 +1,7 @@
 //! A lookup table in a CSV file, as people and spreadsheets save it.
 
+use std::io::{Cursor, SeekFrom};
+
 use crate::Diagnostic;
 use crate::diagnostic::quoted;
 use crate::limits::MAX_MAGNITUDE;
@@ -23,10 +25,10 @@ const ANGLE_WORDS: &[&str] = &["angle", "alpha", "α", "aoa", "deg", "degrees"];
 /// whose header has one of `value_words`.
 pub(crate) fn parse(text: &str, value_words: &[&str]) -> Result<TableFile, Diagnostic> {
     let lines = || text.lines().zip(1..).filter(|(line, _)| !line.trim_start().starts_with('#'));
-    let mut splitter = Splitter::for_lines(lines().map(|(line, _)| line));
-    let delimiter = splitter.delimiter;
+    let delimiter = delimiter_of(lines().map(|(line, _)| line));
+    let mut cells_of = splitter(delimiter);
     let mut rows = lines()
-        .map(|(text, line)| Row { cells: splitter.cells(text), line })
+        .map(|(text, line)| Row { cells: cells_of(text), line })
         .filter(|row| !row.cells.is_empty())
         .peekable();
     let mut header = Row::default();
@@ -133,40 +135,27 @@ impl Row {
     }
 }
 
-struct Splitter {
-    delimiter: u8,
-    reader: csv_core::Reader,
+/// The delimiter of the last line with a digit, since titles may hold anything.
+fn delimiter_of<'a>(lines: impl Iterator<Item = &'a str>) -> u8 {
+    let sample = lines.filter(|line| line.contains(|it: char| it.is_ascii_digit())).last();
+    let unquoted: String = sample.unwrap_or_default().trim().split('"').step_by(2).collect();
+    b";\t|,".iter().copied().find(|&it| unquoted.contains(char::from(it))).unwrap_or(b' ')
 }
 
-impl Splitter {
-    /// Takes the delimiter from the last line with a digit, since titles may hold anything.
-    fn for_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
-        let sample = lines.filter(|line| line.contains(|it: char| it.is_ascii_digit())).last();
-        let unquoted: String = sample.unwrap_or_default().trim().split('"').step_by(2).collect();
-        let delimiter = b";\t|,".iter().copied().find(|&it| unquoted.contains(char::from(it)));
-        let delimiter = delimiter.unwrap_or(b' ');
-        Self { delimiter, reader: csv_core::ReaderBuilder::new().delimiter(delimiter).build() }
-    }
-
-    /// The cells of a line, up to the last that is not empty.
-    fn cells(&mut self, line: &str) -> Vec<String> {
-        self.reader.reset();
-        let (mut rest, mut cells) = (line.as_bytes(), Vec::new());
-        let (mut buffer, mut filled) = (vec![0; line.len() + 1], 0);
-        while cells.len() < MOST_COLUMNS {
-            let (result, read, written) = self.reader.read_field(rest, &mut buffer[filled..]);
-            (rest, filled) = (&rest[read..], filled + written);
-            match result {
-                csv_core::ReadFieldResult::InputEmpty => continue,
-                csv_core::ReadFieldResult::Field { .. } => {}
-                _ => break,
-            }
-            let cell = String::from_utf8_lossy(&buffer[..std::mem::take(&mut filled)]);
-            let cell = cell.trim().trim_matches('"').trim();
-            // Spaces that align columns make no empty cells.
-            cells.extend((!cell.is_empty() || self.delimiter != b' ').then(|| cell.to_owned()));
-        }
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+/// Gives the cells of one line at a time, so that a stray quote cannot swallow the rows below.
+fn splitter<'a>(delimiter: u8) -> impl FnMut(&'a str) -> Vec<String> {
+    let mut format = csv::ReaderBuilder::new();
+    let mut reader = format.delimiter(delimiter).flexible(true).from_reader(Cursor::new(""));
+    move |line| {
+        // A reader is slow to build, so one serves for every line.
+        *reader.get_mut() = Cursor::new(line);
+        reader.seek_raw(SeekFrom::Start(0), csv::Position::new()).expect("the line is in memory");
+        let record = reader.records().flatten().next().unwrap_or_default();
+        let cells = record.iter().map(|cell| cell.trim().trim_matches('"').trim());
+        // Spaces that align columns make no empty cells.
+        let cells = cells.filter(|cell| !cell.is_empty() || delimiter != b' ');
+        let mut cells: Vec<String> = cells.take(MOST_COLUMNS).map(String::from).collect();
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         cells
     }
 }

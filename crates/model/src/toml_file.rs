@@ -17,13 +17,10 @@ use crate::{Diagnostic, nearest};
 /// If the text is not TOML or does not fit the type. Where the type denies unknown fields, the
 /// fix names the nearest known one.
 pub fn parse_toml<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T, Diagnostic> {
-    parse(text).map_err(|fault| fault.in_file(path))
-}
-
-fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
-    check_limits(text)?;
-    let document = toml::Deserializer::parse(text).map_err(|error| malformed(text, &error))?;
-    T::deserialize(document).map_err(|error| unfit(text, &error))
+    check_limits(text)
+        .and_then(|()| toml::Deserializer::parse(text).map_err(|error| malformed(text, &error)))
+        .and_then(|document| T::deserialize(document).map_err(|error| unfit(text, &error)))
+        .map_err(|fault| fault.in_file(path))
 }
 
 /// The parser keeps every token before it looks at any, and recurses, so this goes first.
@@ -90,39 +87,37 @@ fn syntax_fix(line: &str, error: &str) -> &'static str {
     }
 }
 
-/// Rewords one of serde's messages, whose forms are fixed.
+/// The key and the line come from the error's span. What was expected comes from serde's
+/// words, since toml keeps nothing else of it.
 fn unfit(text: &str, error: &toml::de::Error) -> Diagnostic {
-    let offset = error.span().filter(|span| span.end > 0).map(|span| span.start);
-    let key = offset.and_then(|offset| key_at(text, offset));
-    let subject = key.as_deref().map_or("the file".into(), quoted);
+    let span = error.span().filter(|span| span.end > 0);
+    let key = span.as_ref().and_then(|span| key_at(text, span.start));
     let said = error.message();
     let (found, expected) = said.rsplit_once(", expected ").unwrap_or((said, "another value"));
-    let choose = |typed: &str| {
-        let typed = typed.split('`').next().unwrap_or_default();
-        let known = || expected.split('`').skip(1).step_by(2);
-        let shares_stem = |word: &&str| {
-            typed.split('_').next() == word.split('_').next()
-                || word.ends_with(&format!("_{typed}"))
-        };
-        match nearest(typed, known()).or_else(|| known().find(shares_stem)) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None if known().next().is_some() => format!("use {expected}"),
-            None => "remove it".into(),
+    let place = if key.is_some() { "to that table" } else { "above the first [table]" };
+    let (predicate, fix) = match found.split('`').collect::<Vec<_>>()[..] {
+        ["unknown field ", it, ..] => (" is not a known key".into(), choice(it, expected)),
+        ["unknown variant ", it, ..] => {
+            (format!(" cannot be {}", quoted(it)), choice(it, expected))
         }
+        ["missing field ", it, ..] => (format!(" has no `{it}`"), format!("add `{it}` {place}")),
+        _ => (format!(": {found:.200}"), format!("write {}", in_words(expected))),
     };
-    let fault = if let Some(typed) = found.strip_prefix("unknown field `") {
-        Diagnostic::new(format!("{subject} is not a known key"), choose(typed))
-    } else if let Some(typed) = found.strip_prefix("unknown variant `") {
-        let shown = quoted(typed.trim_end_matches('`'));
-        Diagnostic::new(format!("{subject} cannot be {shown}"), choose(typed))
-    } else if let Some(missing) = said.strip_prefix("missing field ") {
-        let place = if key.is_some() { "to that table" } else { "above the first [table]" };
-        Diagnostic::new(format!("{subject} has no {missing}"), format!("add {missing} {place}"))
-    } else {
-        let found: String = found.chars().take(200).collect();
-        Diagnostic::new(format!("{subject}: {found}"), format!("write {}", in_words(expected)))
+    let message = key.as_deref().map_or("the file".into(), quoted) + &predicate;
+    Diagnostic::new(message, fix).at_line(span.map(|span| line_at(text, span.start)))
+}
+
+/// What to write in place of `typed`, of the words that `expected` has in backticks.
+fn choice(typed: &str, expected: &str) -> String {
+    let known = || expected.split('`').skip(1).step_by(2);
+    let shares_stem = |word: &&str| {
+        typed.split('_').next() == word.split('_').next() || word.ends_with(&format!("_{typed}"))
     };
-    fault.at_line(offset.map(|offset| line_at(text, offset)))
+    match nearest(typed, known()).or_else(|| known().find(shares_stem)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None if known().next().is_some() => format!("use {expected}"),
+        None => "remove it".into(),
+    }
 }
 
 fn in_words(rust_type: &str) -> &str {
@@ -139,22 +134,19 @@ fn in_words(rust_type: &str) -> &str {
 
 /// The dotted key that stands at an offset in the text, or whose value does.
 pub(crate) fn key_at(text: &str, offset: usize) -> Option<String> {
-    let document = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
-    let mut pending = vec![(String::new(), &document)];
-    let mut holders = Vec::new();
-    while let Some((path, value)) = pending.pop() {
-        let items = value.as_array().into_iter().flatten().map(toml::Spanned::get_ref);
-        pending.extend(items.filter(|item| item.is_table()).map(|item| (path.clone(), item)));
-        for (key, value) in value.as_table().into_iter().flatten() {
-            let name: String = key.get_ref().chars().take(100).collect();
-            let path = if path.is_empty() { name } else { format!("{path}.{name}") };
-            let spans = [key.span(), value.span()].into_iter().filter(|it| it.contains(&offset));
-            holders.extend(spans.map(|span| (span.len(), path.clone())));
-            // Longer paths are cut short in messages anyway.
-            if path.len() < 200 {
-                pending.push((path, value.get_ref()));
-            }
-        }
+    key_inside(&DeValue::Table(DeTable::parse(text).ok()?.into_inner()), offset)
+}
+
+/// Recursion is safe here, since the text has passed [`check_limits`].
+fn key_inside(value: &DeValue<'_>, offset: usize) -> Option<String> {
+    if let DeValue::Array(items) = value {
+        return items.iter().find_map(|item| key_inside(item.get_ref(), offset));
     }
-    holders.into_iter().min().map(|(_, path)| path)
+    value.as_table()?.iter().find_map(|(key, value)| {
+        if key.span().contains(&offset) {
+            return Some(key.to_string());
+        }
+        let deeper = key_inside(value.get_ref(), offset).map(|rest| format!("{key}.{rest}"));
+        deeper.or_else(|| value.span().contains(&offset).then(|| key.to_string()))
+    })
 }

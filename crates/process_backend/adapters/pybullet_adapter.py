@@ -98,10 +98,12 @@ class PyBulletSimulation(Simulation):
         check_size(len(model.joints), len(model.joints))
         base, links, joints = model.bodies[0], model.bodies[1:], model.joints
         kinds = {"revolute": pybullet.JOINT_REVOLUTE, "prismatic": pybullet.JOINT_PRISMATIC}
+        # Each step rounds even a fixed base's orientation anew, and no reset undoes that.
+        base_axes = base.principal_axes if model.floating_base else (1, 0, 0, 0)
         body = pybullet.createMultiBody(
             baseMass=max(base.mass, NEGLIGIBLE_MASS) if model.floating_base else 0,
             baseInertialFramePosition=base.center_of_mass if model.floating_base else (0, 0, 0),
-            baseInertialFrameOrientation=xyzw(base.principal_axes),
+            baseInertialFrameOrientation=xyzw(base_axes),
             linkMasses=[link.mass for link in links],
             linkCollisionShapeIndices=[-1] * len(links),
             linkVisualShapeIndices=[-1] * len(links),

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::pool::Launcher;
 use crate::process::locate;
-use crate::{ProcessBackend, embedded};
+use crate::{ProcessBackend, Result, embedded};
 
 /// Each has `NAME_adapter.py` and `NAME.pins.txt` in `adapters/`.
 pub(crate) const ENGINES: [Bundled; 4] = [
@@ -28,11 +28,8 @@ pub fn bundled() -> Vec<Arc<dyn Backend>> {
         ..Default::default()
     };
     let backend = |engine: Bundled| -> Arc<dyn Backend> {
-        Arc::new(ProcessBackend::launched_by(
-            engine.name.into(),
-            Arc::new(engine),
-            vec![python.clone()],
-        ))
+        let options = vec![python.clone()];
+        Arc::new(ProcessBackend::launched_by(engine.name.into(), Arc::new(engine), options))
     };
     ENGINES.map(backend).into()
 }
@@ -82,17 +79,14 @@ fn cache_folder() -> Option<PathBuf> {
 }
 
 impl Launcher for Bundled {
-    fn command(&self, options: &Options, embedded: &Path) -> Result<Command, EngineError> {
-        let mut command = match options.get("python") {
-            Some(python) => Command::new(locate(python, Path::new("."))),
-            None => {
-                let installed = self.environment().filter(Environment::is_complete);
-                installed.map(|environment| environment.python()).ok_or_else(|| {
-                    EngineError::Missing {
-                        message: format!("engine `{}` is not installed", self.name),
-                        fix: self.fix(options),
-                    }
-                })?
+    fn command(&self, options: &Options, embedded: &Path) -> Result<Command> {
+        let installed = self.environment().filter(Environment::is_complete);
+        let mut command = match (options.get("python"), installed) {
+            (Some(python), _) => Command::new(locate(python, Path::new("."))),
+            (None, Some(environment)) => environment.python(),
+            (None, None) => {
+                let message = format!("engine `{}` is not installed", self.name);
+                return Err(EngineError::Missing { message, fix: self.fix(options) });
             }
         };
         // Engines drop log files where they run, and NumPy's threads only slow its start.

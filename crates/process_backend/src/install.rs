@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use model::nearest;
+use model::did_you_mean;
 
 use crate::bundled::{Bundled, ENGINES, Environment, Registry};
 use crate::group::Group;
@@ -63,10 +63,9 @@ pub fn install(name: &str, progress: &mut dyn FnMut(&str)) -> Result<PathBuf, In
 fn find(name: &str) -> Result<Bundled, InstallError> {
     ENGINES.into_iter().find(|engine| engine.name == name).ok_or_else(|| {
         let names = ENGINES.map(|engine| engine.name);
-        let guess = nearest(name, names).map(|meant| format!("did you mean `{meant}`? "));
         InstallError::Unknown {
             message: format!("`{name}` is not an engine that the harness installs"),
-            fix: format!("{}it installs {}", guess.unwrap_or_default(), names.join(", ")),
+            fix: format!("{}it installs {}", did_you_mean(name, names), names.join(", ")),
         }
     })
 }
@@ -147,11 +146,9 @@ fn find_python(engine: Bundled) -> Result<String, InstallError> {
 
 fn find_conda(Bundled { name, .. }: Bundled) -> Result<&'static str, InstallError> {
     let found = CONDA_TOOLS.into_iter().find(|tool| output_of(tool, &["--version"]).is_some());
+    let tools = CONDA_TOOLS.join(", ");
     found.ok_or_else(|| InstallError::Failed {
-        message: format!(
-            "{name} comes from conda-forge, and none of {} is on the PATH",
-            CONDA_TOOLS.join(", ")
-        ),
+        message: format!("{name} comes from conda-forge, and none of {tools} is on the PATH"),
         fix: format!("install micromamba, or use your own {name} with `{name}:python=PATH`"),
     })
 }

@@ -6,6 +6,7 @@
 
 mod bundled;
 mod child;
+mod compat;
 mod embedded;
 mod group;
 mod install;
@@ -14,10 +15,12 @@ mod process;
 mod protocol;
 mod simulation;
 mod tail;
-mod verify;
 
 pub use bundled::bundled;
+#[allow(clippy::disallowed_types)]
+pub use compat::{Convention, Outcome, verify};
 pub use group::kill_children;
 pub use install::{InstallError, install};
 pub use process::ProcessBackend;
-pub use verify::{Convention, Outcome, verify};
+
+type Result<T, E = backend::EngineError> = std::result::Result<T, E>;

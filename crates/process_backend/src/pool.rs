@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use backend::{EngineError, Options};
 
 use crate::child::{Child, MAX_MEBIBYTES, Silence};
-use crate::embedded;
 use crate::group::Group;
 use crate::protocol::{self, BadReply, Greeting, Refusal, Request};
+use crate::{Result, embedded};
 
 /// After this many hangs an engine is not started again.
 const MAX_HANGS: u32 = 3;
@@ -19,7 +19,7 @@ const MAX_HANGS: u32 = 3;
 /// How an adapter is started.
 pub(crate) trait Launcher: Send + Sync {
     /// The command, given the folder that holds the embedded files.
-    fn command(&self, options: &Options, embedded: &Path) -> Result<Command, EngineError>;
+    fn command(&self, options: &Options, embedded: &Path) -> Result<Command>;
 
     /// What to do when the command cannot be run.
     fn fix(&self, options: &Options) -> String;
@@ -53,14 +53,8 @@ impl Pool {
         options: Options,
         timeout: Duration,
     ) -> Self {
-        Self {
-            name,
-            launcher,
-            options,
-            timeout,
-            greeting: OnceLock::new(),
-            shared: Mutex::default(),
-        }
+        let (greeting, shared) = Default::default();
+        Self { name, launcher, options, timeout, greeting, shared }
     }
 
     pub(crate) fn options(&self) -> &Options {
@@ -68,7 +62,7 @@ impl Pool {
     }
 
     /// What the first child said of itself. That child then serves the first run.
-    pub(crate) fn greeting(&self) -> Result<&Greeting, EngineError> {
+    pub(crate) fn greeting(&self) -> Result<&Greeting> {
         let greeting = self.greeting.get_or_init(|| {
             let (child, greeting) = self.start()?;
             self.give_back(child);
@@ -78,7 +72,7 @@ impl Pool {
     }
 
     /// An idle child, or else a new one.
-    pub(crate) fn take(&self) -> Result<Child, EngineError> {
+    pub(crate) fn take(&self) -> Result<Child> {
         let mut shared = self.shared();
         if shared.hangs >= MAX_HANGS {
             let name = &self.name;
@@ -100,12 +94,11 @@ impl Pool {
         self.shared().idle.push(child);
     }
 
-    fn start(&self) -> Result<(Child, Greeting), EngineError> {
+    fn start(&self) -> Result<(Child, Greeting)> {
+        let name = &self.name;
         let no_room = |error: io::Error| {
-            EngineError::Failed(format!(
-                "cannot prepare a temporary folder for the `{}` adapter: {error}",
-                self.name
-            ))
+            let what = format!("a temporary folder for the `{name}` adapter");
+            EngineError::Failed(format!("cannot prepare {what}: {error}"))
         };
         let group = Group::new().map_err(no_room)?;
         let folder = group.scratch().join("adapters");
@@ -115,13 +108,13 @@ impl Pool {
         let missing =
             |message| EngineError::Missing { message, fix: self.launcher.fix(&self.options) };
         let mut child = Child::spawn(group, command).map_err(|error| {
-            missing(format!("engine `{}`: cannot run `{program}`: {error}", self.name))
+            missing(format!("engine `{name}`: cannot run `{program}`: {error}"))
         })?;
         match self.ask(&mut child, &Request::describe(&self.options), protocol::parse_greeting) {
             Ok(greeting) => Ok((child, greeting)),
             Err(EngineError::Failed(text)) if self.launcher.lacks_engine(&text) => {
                 let reason = text.lines().last().unwrap_or_default().trim();
-                Err(missing(format!("engine `{}` is not in `{program}` ({reason})", self.name)))
+                Err(missing(format!("engine `{name}` is not in `{program}` ({reason})")))
             }
             Err(error) => Err(error),
         }
@@ -133,7 +126,7 @@ impl Pool {
         child: &mut Child,
         request: &Request<'_>,
         parse: impl FnOnce(&[u8]) -> Result<T, BadReply>,
-    ) -> Result<T, EngineError> {
+    ) -> Result<T> {
         let (op, patience, start) = (request.op(), self.patience(), Instant::now());
         let problem = match child.exchange(&request.to_line(), patience).map(parse) {
             Ok(Ok(reply)) => {
@@ -167,11 +160,8 @@ impl Pool {
     /// An engine that has hung once gets far less time, though still more than it has ever needed.
     fn patience(&self) -> Duration {
         let shared = self.shared();
-        if shared.hangs == 0 {
-            self.timeout
-        } else {
-            (4 * shared.slowest_reply).clamp(self.timeout / 10, self.timeout)
-        }
+        let short = (4 * shared.slowest_reply).clamp(self.timeout / 10, self.timeout);
+        if shared.hangs == 0 { self.timeout } else { short }
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {

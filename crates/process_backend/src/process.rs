@@ -6,8 +6,10 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use backend::{Backend, Description, EngineError, Model, OptionHelp, Options, Simulation};
+use backend::{Backend, Description, EngineError, OptionHelp, Options, Simulation};
+use model::{Feature, RobotFile};
 
+use crate::Result;
 use crate::pool::{Launcher, Pool};
 use crate::simulation::ProcessSimulation;
 
@@ -42,7 +44,7 @@ impl ProcessBackend {
         Self { name, launcher, launch_options, pools: Mutex::default() }
     }
 
-    fn pool(&self, options: &Options) -> Result<Arc<Pool>, EngineError> {
+    fn pool(&self, options: &Options) -> Result<Arc<Pool>> {
         let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pool) = pools.iter().find(|pool| pool.options() == options) {
             return Ok(Arc::clone(pool));
@@ -53,7 +55,7 @@ impl ProcessBackend {
         Ok(pool)
     }
 
-    fn timeout(&self, options: &Options) -> Result<Duration, EngineError> {
+    fn timeout(&self, options: &Options) -> Result<Duration> {
         let Some(text) = options.get("timeout") else { return Ok(DEFAULT_TIMEOUT) };
         let timeout =
             text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
@@ -69,26 +71,24 @@ impl Backend for ProcessBackend {
         &self.name
     }
 
-    fn describe(&self, options: &Options) -> Result<Description, EngineError> {
+    fn describe(&self, options: &Options) -> Result<Description> {
         let mut description = self.pool(options)?.greeting()?.description.clone();
         description.options.extend(self.launch_options.iter().cloned());
-        description.options.push(OptionHelp {
-            name: "timeout".into(),
-            help: format!(
-                "seconds to wait for one reply; {} by default",
-                DEFAULT_TIMEOUT.as_secs()
-            ),
-            ..Default::default()
-        });
+        let default = DEFAULT_TIMEOUT.as_secs();
+        let help = format!("seconds to wait for one reply; {default} by default");
+        description.options.push(OptionHelp { name: "timeout".into(), help, ..Default::default() });
         Ok(description)
     }
 
-    fn load(
-        &self,
-        options: &Options,
-        model: Model<'_>,
-    ) -> Result<Box<dyn Simulation>, EngineError> {
-        Ok(Box::new(ProcessSimulation::load(self.pool(options)?, model)?))
+    fn features(&self, options: &Options) -> Vec<Feature> {
+        let listed = self.pool(options).and_then(|pool| Ok(pool.greeting()?.features.clone()));
+        let listed = listed.unwrap_or_default();
+        let is_listed = |feature: &Feature| listed.iter().any(|name| name == feature.name());
+        Feature::ALL.iter().copied().filter(is_listed).collect()
+    }
+
+    fn build(&self, options: &Options, robot: &RobotFile) -> Result<Box<dyn Simulation>> {
+        Ok(Box::new(ProcessSimulation::load(self.pool(options)?, robot)?))
     }
 }
 
@@ -100,7 +100,7 @@ struct Registered {
 }
 
 impl Launcher for Registered {
-    fn command(&self, options: &Options, embedded: &Path) -> Result<Command, EngineError> {
+    fn command(&self, options: &Options, embedded: &Path) -> Result<Command> {
         let [program, arguments @ ..] = &self.command[..] else {
             let message = format!("engine `{}` has an empty command", self.name);
             return Err(EngineError::BadSpec { message, fix: self.fix(options) });
@@ -117,10 +117,8 @@ impl Launcher for Registered {
     }
 
     fn fix(&self, _: &Options) -> String {
-        format!(
-            "install the program, or correct `command` under [adapters.{}] in harness.toml",
-            self.name
-        )
+        let name = &self.name;
+        format!("install the program, or correct `command` under [adapters.{name}] in harness.toml")
     }
 }
 

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::{iter, mem};
 
-use backend::{EngineError, Model, Probe, Setup, Simulation};
-use model::{Conditions, Input, Layout, State, States};
+use backend::{EngineError, Probe, Setup, Simulation};
+use model::{Conditions, Coordinates, Input, RobotFile, State, States};
 use serde::de::IgnoredAny;
 
+use crate::Result;
 use crate::child::Child;
 use crate::pool::Pool;
 use crate::protocol::{self, BadReply, Drive, Request, Start, Trial};
@@ -20,7 +21,7 @@ pub(crate) struct ProcessSimulation {
     pool: Arc<Pool>,
     /// The child, or why it is gone.
     child: Result<Child, EngineError>,
-    layout: Layout,
+    coordinates: Coordinates,
     setup: Setup,
     takes_probes: bool,
     /// Whether a number that is not finite has been given since the last reset. It cannot be sent,
@@ -29,16 +30,16 @@ pub(crate) struct ProcessSimulation {
 }
 
 impl ProcessSimulation {
-    pub(crate) fn load(pool: Arc<Pool>, model: Model<'_>) -> Result<Self, EngineError> {
+    pub(crate) fn load(pool: Arc<Pool>, robot: &RobotFile) -> Result<Self> {
         let mut simulation = Self {
             takes_probes: pool.greeting()?.probe,
             child: Ok(pool.take()?),
             pool,
-            layout: model.layout(),
+            coordinates: robot.mechanism.coordinates(),
             setup: Setup::default(),
             diverged: false,
         };
-        simulation.setup = simulation.ask(&Request::Load(model.into()), protocol::parse)?;
+        simulation.setup = simulation.ask(&Request::Load(robot.into()), protocol::parse)?;
         Ok(simulation)
     }
 
@@ -46,7 +47,7 @@ impl ProcessSimulation {
         &mut self,
         request: &Request<'_>,
         parse: impl FnOnce(&[u8]) -> Result<T, BadReply>,
-    ) -> Result<T, EngineError> {
+    ) -> Result<T> {
         let child = self.child.as_mut().map_err(|gone| gone.clone())?;
         let reply = self.pool.ask(child, request, parse);
         if let Err(failure @ EngineError::Failed(_)) = &reply {
@@ -56,7 +57,7 @@ impl ProcessSimulation {
     }
 
     fn steps_a_request(&self) -> usize {
-        (MAX_NUMBERS_A_REPLY / self.layout.width().max(1)).clamp(1, MAX_STEPS_A_REQUEST)
+        (MAX_NUMBERS_A_REPLY / self.coordinates.width().max(1)).clamp(1, MAX_STEPS_A_REQUEST)
     }
 
     /// As many of the first probes as can go in one request.
@@ -66,7 +67,7 @@ impl ProcessSimulation {
         let trials = probes.iter().take(most).map_while(|probe| {
             room = room.checked_sub(probe.steps).filter(|_| probe.steps > 0)?;
             let start = Start::new(&probe.conditions, &probe.state)?;
-            let drive = Drive::new(&probe.input, self.layout.floating_base, probe.steps)?;
+            let drive = Drive::new(&probe.input, self.coordinates.floating_base(), probe.steps)?;
             Some(Trial { start, drive })
         });
         trials.collect()
@@ -78,7 +79,7 @@ impl Simulation for ProcessSimulation {
         self.setup.clone()
     }
 
-    fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<(), EngineError> {
+    fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<()> {
         let start = Start::new(conditions, state);
         self.diverged = start.is_none();
         if let Some(start) = start {
@@ -87,16 +88,12 @@ impl Simulation for ProcessSimulation {
         Ok(())
     }
 
-    fn step(
-        &mut self,
-        input: &Input,
-        count: usize,
-        states: &mut States,
-    ) -> Result<(), EngineError> {
-        let drive = Drive::new(input, self.layout.floating_base, count);
+    fn step(&mut self, input: &Input, count: usize, states: &mut States) -> Result<()> {
+        let drive = Drive::new(input, self.coordinates.floating_base(), count);
         let Some(mut drive) = drive.filter(|_| !self.diverged) else {
             self.diverged = true;
-            (0..count).for_each(|_| states.push_row(iter::repeat_n(f64::NAN, self.layout.width())));
+            (0..count)
+                .for_each(|_| states.push_row(iter::repeat_n(f64::NAN, self.coordinates.width())));
             return Ok(());
         };
         let most = self.steps_a_request();
@@ -109,7 +106,7 @@ impl Simulation for ProcessSimulation {
         Ok(())
     }
 
-    fn probe(&mut self, mut probes: &[Probe], states: &mut States) -> Result<(), EngineError> {
+    fn probe(&mut self, mut probes: &[Probe], states: &mut States) -> Result<()> {
         while let [first, others @ ..] = probes {
             let batch = self.batch(probes);
             if batch.is_empty() {

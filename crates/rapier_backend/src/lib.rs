@@ -26,9 +26,12 @@ mod single {
     pub(crate) mod world;
 }
 
-use backend::{Backend, Description, EngineError, Model, Options, Precision, Simulation};
+use backend::{Backend, Description, EngineError, Options, Precision, Simulation};
+use model::RobotFile;
 
 use settings::Settings;
+
+type Loaded = Result<Box<dyn Simulation>, EngineError>;
 
 /// Rapier, selected as `rapier`.
 ///
@@ -52,16 +55,12 @@ impl Backend for Rapier {
         Ok(description::describe(&Settings::new(options)?))
     }
 
-    fn load(
-        &self,
-        options: &Options,
-        model: Model<'_>,
-    ) -> Result<Box<dyn Simulation>, EngineError> {
+    fn build(&self, options: &Options, robot: &RobotFile) -> Loaded {
         let settings = Settings::new(options)?;
         panics::contain("loading the robot", || match settings.precision {
-            _ if settings.stock => stock::load(model, &settings),
-            Precision::F32 => single::world::load_matched(model, &settings),
-            Precision::F64 => double::world::load_matched(model, &settings),
+            _ if settings.stock => stock::load(robot, &settings),
+            Precision::F32 => single::world::load_matched(&robot.mechanism, &settings),
+            Precision::F64 => double::world::load_matched(&robot.mechanism, &settings),
         })
     }
 

@@ -21,9 +21,10 @@ const MAX_PASSES: usize = 100_000;
 const MOST_JOINTS_MOUNTED: usize = 20;
 
 /// Rapier's two ways to join bodies.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) enum Joints {
     /// Reduced coordinates.
+    #[default]
     Multibody,
     /// Free bodies, held together by constraints.
     Impulse,

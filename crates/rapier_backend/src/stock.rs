@@ -2,59 +2,63 @@
 
 use std::path::Path;
 
-use backend::{Cause, EngineError, Model, Simulation};
-use model::{BodyTree, Geometry, MassProperties, Robot, ShapeRole};
+use backend::{Cause, EngineError};
+use model::mechanism::Link;
+use model::{Geometry, Mechanism, RobotFile, ShapeRole};
 use rapier3d::prelude::{InteractionGroups, JointAxesMask, RigidBodyHandle};
 use rapier3d_urdf::{
     UrdfJoint, UrdfLinkHandle, UrdfLoaderOptions, UrdfMultibodyOptions, UrdfRobot, urdf_rs,
 };
 
+use crate::Loaded;
 use crate::overrides::{COLLIDERS, CONTACTS, FIXED_ROOT, LIMITS, SQUEEZE};
 use crate::settings::{Joints, Settings};
-use crate::single::world::{Connection, Freedom, Scene};
+use crate::single::world::{Connection, Dof, Scene};
 
-pub(crate) fn load(
-    model: Model<'_>,
-    settings: &Settings,
-) -> Result<Box<dyn Simulation>, EngineError> {
-    let robot = &model.urdf.robot;
-    let tree = BodyTree::from(robot);
+pub(crate) fn load(robot: &RobotFile, settings: &Settings) -> Loaded {
+    let mechanism = &robot.mechanism;
+    let (links, floating_base) =
+        (mechanism.parts().links(), mechanism.coordinates().floating_base());
     let mut scene = Scene::new(settings.joints);
-    let options = loader_options(&mut scene, model, settings);
-    let (mut imported, file) = import(&model.urdf.text, options.clone())?;
+    let options = loader_options(&mut scene, floating_base, settings);
+    let (mut imported, file) = import(&robot.text, options.clone())?;
     let loses_root = !imported.links.iter().any(|link| {
-        link.body.is_dynamic() && file.links[link.urdf_link_index].name == robot.links[0].name
+        link.body.is_dynamic() && file.links[link.urdf_link_index].name == links[0].name
     }) || imported.links.iter().any(|link| link.body.is_fixed());
-    if settings.fixes(Cause::Kinematics) || (model.floating_base && loses_root) {
+    if settings.fixes(Cause::Kinematics) || (floating_base && loses_root) {
         SQUEEZE.record(&mut scene.setup, false);
         let options = UrdfLoaderOptions { squeeze_empty_fixed_links: false, ..options };
-        (imported, _) = import(&model.urdf.text, options)?;
+        (imported, _) = import(&robot.text, options)?;
     }
 
     let names: Vec<&str> =
         imported.links.iter().map(|link| file.links[link.urdf_link_index].name.as_str()).collect();
-    let bodies = insert(&mut scene, imported, |joint| freedom(joint, &file, &tree));
-    check_joints_survive(&scene, &tree)?;
+    let bodies = insert(&mut scene, imported, |joint| dof(joint, &file, mechanism));
+    check_joints_survive(&scene, mechanism)?;
     let body_of = |name: &str| names.iter().position(|&own| own == name).map(|at| bodies[at]);
-    if model.floating_base {
-        let name = &robot.links[0].name;
+    if floating_base {
+        let name = &links[0].name;
         scene.free_base = Some(body_of(name).ok_or_else(|| removed("the root link", name))?);
     }
     if settings.fixes(Cause::Inertia) {
-        for link in &robot.links {
-            if let (Some(body), Some(inertial)) = (body_of(&link.name), &link.inertial) {
-                scene.set_mass(body, &link.name, &MassProperties::from(inertial));
+        for link in links {
+            if let Some(body) = link.inertial.and(body_of(&link.name)) {
+                scene.set_mass(body, &link.name, &link.mass_properties());
             }
         }
     } else {
-        note_meshes(&mut scene, robot);
+        note_meshes(&mut scene, links);
     }
-    Ok(scene.into_simulation(&tree, settings))
+    Ok(scene.into_simulation(mechanism, settings))
 }
 
-fn loader_options(scene: &mut Scene, model: Model<'_>, settings: &Settings) -> UrdfLoaderOptions {
+fn loader_options(
+    scene: &mut Scene,
+    floating_base: bool,
+    settings: &Settings,
+) -> UrdfLoaderOptions {
     let mut options = UrdfLoaderOptions::default();
-    if !model.floating_base {
+    if !floating_base {
         options.make_roots_fixed = true;
         FIXED_ROOT.record(&mut scene.setup, true);
     }
@@ -79,17 +83,17 @@ fn import(
 }
 
 /// Which of the robot's moving joints this is. The importer may have merged several into it.
-fn freedom(joint: &UrdfJoint, file: &urdf_rs::Robot, tree: &BodyTree) -> Option<Freedom> {
+fn dof(joint: &UrdfJoint, file: &urdf_rs::Robot, mechanism: &Mechanism) -> Option<Dof> {
     let name = &file.joints[joint.source_urdf_joint_index()].name;
-    let index = tree.joints.iter().position(|moving| moving.name == *name)?;
-    Some(Freedom { index, motion: tree.joints[index].motion })
+    let index = mechanism.joints().iter().position(|moving| moving.name == *name)?;
+    Some(Dof { index, motion: mechanism.joints()[index].motion() })
 }
 
 /// Inserts the robot the importer's own way, and returns the body of each of its links.
 fn insert(
     scene: &mut Scene,
     mut imported: UrdfRobot,
-    freedom: impl Fn(&UrdfJoint) -> Option<Freedom>,
+    dof: impl Fn(&UrdfJoint) -> Option<Dof>,
 ) -> Vec<RigidBodyHandle> {
     for joint in imported.joints.iter_mut().filter(|joint| !joint.joint.limit_axes.is_empty()) {
         joint.joint.limit_axes = JointAxesMask::empty();
@@ -108,21 +112,16 @@ fn insert(
         }
     };
     scene.connections.extend(joints.iter().map(|joint| {
-        Connection::new(
-            links[joint.link1].body,
-            links[joint.link2].body,
-            &joint.joint,
-            freedom(joint),
-        )
+        Connection::new(links[joint.link1].body, links[joint.link2].body, &joint.joint, dof(joint))
     }));
     links.iter().map(|link| link.body).collect()
 }
 
-fn check_joints_survive(scene: &Scene, tree: &BodyTree) -> Result<(), EngineError> {
+fn check_joints_survive(scene: &Scene, mechanism: &Mechanism) -> Result<(), EngineError> {
     let kept: Vec<usize> =
-        scene.connections.iter().filter_map(|joint| Some(joint.freedom?.index)).collect();
-    match (0..tree.joints.len()).find(|index| !kept.contains(index)) {
-        Some(lost) => Err(removed("joint", &tree.joints[lost].name)),
+        scene.connections.iter().filter_map(|joint| Some(joint.dof?.index)).collect();
+    match (0..mechanism.joints().len()).find(|index| !kept.contains(index)) {
+        Some(lost) => Err(removed("joint", &mechanism.joints()[lost].name)),
         None => Ok(()),
     }
 }
@@ -134,10 +133,10 @@ fn removed(kind: &str, name: &str) -> EngineError {
     ))
 }
 
-fn note_meshes(scene: &mut Scene, robot: &Robot) {
-    let shapes = robot.links.iter().flat_map(|link| &link.shapes);
-    let meshes = shapes
-        .filter(|shape| shape.role == ShapeRole::Collision)
+fn note_meshes(scene: &mut Scene, links: &[Link]) {
+    let meshes = links
+        .iter()
+        .flat_map(|link| link.shapes_for(ShapeRole::Collision))
         .filter(|shape| matches!(shape.geometry, Geometry::Mesh { .. }))
         .count();
     if meshes > 0 {

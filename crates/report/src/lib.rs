@@ -1,9 +1,10 @@
 //! Plots, the HTML report and the files that CI systems read.
 //!
-//! Everything is drawn from [`results::Results`] and the trajectory tables alone, so a report can
-//! be redrawn or merged without an engine. Names from users' files stay text in every format.
+//! Everything is drawn from [`results::record::Results`] and the trajectory tables alone, so a
+//! report can be redrawn or merged without an engine. Users' names stay text in every format.
 
 mod ci;
+mod compat;
 mod folder;
 mod outcome;
 mod page;
@@ -14,8 +15,10 @@ mod terminal;
 mod text;
 mod view;
 
-pub use ci::annotations;
+pub use ci::github_annotations;
+pub use compat::{annotations, load_tables, verdict_table};
 pub use folder::{ReportFolder, read_file, write_atomically};
 pub use plot::{Sweep, SweepPoint};
-pub use tables::{CsvWriter, Tables, load_tables};
-pub use terminal::verdict_table;
+pub use tables::{CsvWriter, Tables, read_tables};
+pub use terminal::terminal_summary;
+pub use text::inert;

@@ -1,8 +1,9 @@
 //! How each run stands once the baseline is counted. Every format tells it from here.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use results::{Change, Check, Effect, ExitCode, Results, Run, ScenarioRecord, Verdict};
+use results::record::{Change, ChangeKind, Check, Results, Run, ScenarioRecord};
+use results::{Effect, ExitCode, Verdict};
 
 use crate::text::{self, counted};
 
@@ -152,9 +153,7 @@ impl<'a> Outcomes<'a> {
 
     /// The engines, in the order in which they first appear.
     pub(crate) fn engines(&self) -> Vec<&'a str> {
-        let mut seen = HashSet::new();
-        let engines = self.results.runs.iter().map(|run| run.engine.as_str());
-        engines.filter(|engine| seen.insert(*engine)).collect()
+        distinct(self.results.runs.iter().map(|run| run.engine.as_str()))
     }
 
     /// The runs of each scenario, the most urgent scenario first.
@@ -164,11 +163,11 @@ impl<'a> Outcomes<'a> {
         rows
     }
 
-    /// What differs from the baseline, the worst first. A known failure is no difference.
+    /// What differs from the baseline: the harness, then the worst. A known failure does not.
     pub(crate) fn changes(&self) -> Vec<&'a Change> {
         let all = self.results.gate.iter().flat_map(|gate| &gate.changes);
         let mut changes: Vec<_> = all.filter(|change| change.effect != Effect::Known).collect();
-        changes.sort_by_key(|change| change.effect);
+        changes.sort_by_key(|change| (change.kind != ChangeKind::Harness, change.effect));
         changes
     }
 
@@ -202,6 +201,10 @@ impl<'a> Outcomes<'a> {
         }
         line
     }
+}
+
+pub(crate) fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    grouped(names, |name| *name).into_iter().map(|group| group.0).collect()
 }
 
 /// Gathers the items that have the same key, in the order in which the keys first appear.

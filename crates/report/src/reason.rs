@@ -1,8 +1,9 @@
 //! Why a run did not pass and what changed, in words.
 
-use results::{Change, Check, Effect, Verdict};
+use results::record::{Change, ChangeKind, Check};
+use results::{Effect, Verdict};
 
-use crate::outcome::{Outcome, Outcomes, Standing, grouped, share_of_tolerance};
+use crate::outcome::{Outcome, Outcomes, Standing, distinct, grouped, share_of_tolerance};
 use crate::text::{self, placed, quantity};
 
 /// One reason for a verdict. Its words are as the results have them, so not yet safe to show.
@@ -37,7 +38,7 @@ impl<'a> Outcome<'a> {
         let mut reasons: Vec<_> = error.chain(findings).collect();
         if reasons.is_empty() {
             reasons.extend(run.checks.iter().filter(|check| !check.passed).map(|check| Reason {
-                label: &check.name,
+                label: check.kind.name(),
                 message: check_sentence(check),
                 fix: "",
                 file: self.file(),
@@ -49,8 +50,7 @@ impl<'a> Outcome<'a> {
 
     /// The kinds of reason, each once, such as `damping, friction`.
     pub(crate) fn causes(&self) -> String {
-        let kinds = grouped(self.reasons(), |reason| reason.label);
-        let mut labels: Vec<&str> = kinds.iter().map(|kind| kind.0).collect();
+        let mut labels = distinct(self.reasons().iter().map(|reason| reason.label));
         labels.retain(|label| *label != self.standing.word());
         // Where the baseline knows the failure, only the changes say what is new.
         if self.standing == Standing::Worse && (labels.is_empty() || self.is_known()) {
@@ -114,15 +114,11 @@ impl<'a> Outcomes<'a> {
     }
 }
 
-fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    grouped(names, |name| *name).into_iter().map(|group| group.0).collect()
-}
-
 /// Such as `angle (driven)`.
 pub(crate) fn check_title(check: &Check) -> String {
     match check.motion.as_deref().unwrap_or_default() {
-        "" => text::name(&check.name),
-        motion => format!("{} ({})", text::name(&check.name), text::name(motion)),
+        "" => text::name(check.kind.name()),
+        motion => format!("{} ({})", text::name(check.kind.name()), text::name(motion)),
     }
 }
 
@@ -185,9 +181,13 @@ impl<'a> Outcomes<'a> {
         });
         let shared = |(_, changes): (_, Vec<&'a Change>)| {
             let scenarios: Vec<_> = changes.iter().map(|change| change.scenario.as_str()).collect();
-            let (scenarios, engine) =
-                (text::some_names(&scenarios, 3), text::name(&changes[0].engine));
-            SharedChange { change: changes[0], runs: format!("{scenarios} in {engine}") }
+            let runs = match changes[0] {
+                Change { kind: ChangeKind::Harness, .. } => "the harness".into(),
+                Change { engine, .. } => {
+                    format!("{} in {}", text::some_names(&scenarios, 3), text::name(engine))
+                }
+            };
+            SharedChange { change: changes[0], runs }
         };
         groups.into_iter().map(shared).collect()
     }

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use model::Diagnostic;
-use results::{Run, ScenarioRecord, Table};
+use results::Table;
+use results::record::{Run, ScenarioRecord};
 
-use crate::folder::inside;
+use crate::folder::{KEEP_TOGETHER, inside};
 use crate::text::{is_unprintable, spell_out};
 
 /// The trajectories of one scenario.
@@ -40,12 +41,13 @@ impl<W: Write> CsvWriter<W> {
     /// Those of `out`, here and in every method.
     pub fn new(out: W, columns: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<Self> {
         let mut out = io::BufWriter::with_capacity(1 << 16, out);
-        let cells: Vec<String> = columns.into_iter().map(|name| to_cell(name.as_ref())).collect();
-        writeln!(out, "{}", cells.join(","))?;
+        let (cells, mut header) = (columns.into_iter().map(|it| to_cell(it.as_ref())), Vec::new());
+        csv::Writer::from_writer(&mut header).write_record(cells)?;
+        out.write_all(&header)?;
         Ok(Self { out })
     }
 
-    /// Writes one row.
+    /// Writes one row. Numbers need no quoting.
     pub fn row(&mut self, values: &[f64]) -> io::Result<()> {
         let mut digits = ryu::Buffer::new();
         for (index, &value) in values.iter().enumerate() {
@@ -76,7 +78,7 @@ fn to_cell(name: &str) -> String {
     if cell.trim_start().starts_with(['=', '+', '-', '@', '\'']) {
         cell.insert(0, '\'');
     }
-    if cell.contains([',', '"']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+    cell
 }
 
 fn from_cell(cell: &str) -> String {
@@ -94,7 +96,7 @@ fn from_cell(cell: &str) -> String {
 ///
 /// # Errors
 /// If a table is missing or damaged, or its path leads out of the folder.
-pub fn load_tables(
+pub fn read_tables(
     folder: &Path,
     scenario: &ScenarioRecord,
     runs: &[Run],
@@ -113,10 +115,7 @@ pub fn load_tables(
 
 fn read_table(path: &Path) -> Result<Table, Diagnostic> {
     let damaged = |problem: String| {
-        Diagnostic::new(
-            format!("cannot read this trajectory: {problem}"),
-            "keep results.json with the whole folder that it was written in, or run again",
-        )
+        Diagnostic::new(format!("cannot read this trajectory: {problem}"), KEEP_TOGETHER)
     };
     let unreadable = |error: csv::Error| damaged(error.to_string());
     if !path.is_file() {

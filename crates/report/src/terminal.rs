@@ -1,7 +1,8 @@
 //! The verdict table.
 
 use anstyle::{AnsiColor, Style};
-use results::{Effect, Results};
+use results::Effect;
+use results::record::Results;
 use unicode_width::UnicodeWidthStr;
 
 use crate::outcome::{Outcome, Outcomes, Standing, tightest};
@@ -25,7 +26,7 @@ type Row = [(Style, String); HEADINGS.len()];
 /// A row for each run, then causes and fixes, the changes since the baseline, and a count.
 ///
 /// It is styled with ANSI codes, so print it through a stream that strips them where need be.
-pub fn verdict_table(results: &Results) -> String {
+pub fn terminal_summary(results: &Results) -> String {
     let outcomes = Outcomes::new(results);
     let mut blocks = vec![table(&outcomes)];
     blocks.extend(outcomes.troubles().iter().map(trouble));
@@ -36,16 +37,7 @@ pub fn verdict_table(results: &Results) -> String {
     let style = if outcomes.is_red() { RED } else { GREEN.bold() };
     blocks.push(format!("{style}{}{style:#}\n", outcomes.count_line()));
     blocks.retain(|block| !block.is_empty());
-    without_runner_commands(&blocks.join("\n"))
-}
-
-/// CI runners obey a line of the log that starts with `::`, or that holds `##[` or `##vso[`.
-fn without_runner_commands(log: &str) -> String {
-    let line = |line: &str| {
-        let quote = if line.trim_start().starts_with("::") { "'" } else { "" };
-        format!("{quote}{}\n", line.replace("##[", "# #[").replace("##vso[", "# #vso["))
-    };
-    log.lines().map(line).collect()
+    text::without_runner_commands(&blocks.join("\n"))
 }
 
 fn table(outcomes: &Outcomes) -> String {
@@ -67,7 +59,7 @@ fn table(outcomes: &Outcomes) -> String {
 
 fn row(outcome: &Outcome) -> Row {
     let tightest = tightest(&outcome.run.checks)
-        .map(|check| format!("{:>6} {}", tolerance_used(check), text::name(&check.name)));
+        .map(|check| format!("{:>6} {}", tolerance_used(check), text::name(check.kind.name())));
     let plain = Style::new();
     [
         (plain, text::name(&outcome.run.scenario)),

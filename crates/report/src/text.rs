@@ -1,6 +1,7 @@
 //! Users' words and our numbers, made fit to show.
 
-use results::{Problem, Run};
+use results::Problem;
+use results::record::Run;
 
 /// The most characters of a name that a table, a title or a legend shows.
 const LONGEST_NAME: usize = 60;
@@ -17,6 +18,26 @@ pub(crate) fn is_unprintable(character: char) -> bool {
 /// One line, with each unprintable character spelled out as `\u{1b}`.
 pub(crate) fn printable(text: &str) -> String {
     spell_out(text, is_unprintable)
+}
+
+/// Text that cannot move a terminal's cursor or command a CI runner. It keeps its line breaks.
+///
+/// ```
+/// let text = report::inert("\u{1b}[2J\r\n ::error::a ##[error]b ##vso[c\n");
+/// assert_eq!(text, "\\u{1b}[2J\n' ::error::a # #[error]b # #vso[c\n");
+/// ```
+pub fn inert(text: impl std::fmt::Display) -> String {
+    let text = text.to_string().replace("\r\n", "\n");
+    without_runner_commands(&spell_out(&text, |c| c != '\n' && is_unprintable(c)))
+}
+
+/// CI runners obey a line of the log that starts with `::`, or that holds `##[` or `##vso[`.
+pub(crate) fn without_runner_commands(log: &str) -> String {
+    let line = |line: &str| {
+        let quote = if line.trim_start().starts_with("::") { "'" } else { "" };
+        format!("{quote}{}", line.replace("##[", "# #[").replace("##vso[", "# #vso["))
+    };
+    log.split_inclusive('\n').map(line).collect()
 }
 
 /// Writes the chosen characters as `\u{1b}`.

@@ -1,12 +1,13 @@
 //! One motion, with the truth and every engine side by side.
 
-use results::{Check, Motion, Run, ScenarioRecord, Table};
+use results::Table;
+use results::record::{Check, MotionRecord, Run, ScenarioRecord};
 
 use crate::Tables;
 
 pub(crate) struct MotionView<'a> {
     pub(crate) scenario: &'a ScenarioRecord,
-    pub(crate) motion: &'a Motion,
+    pub(crate) motion: &'a MotionRecord,
     pub(crate) truth: &'a Table,
     /// Those that have a table for this motion.
     pub(crate) engines: Vec<EngineView<'a>>,
@@ -29,7 +30,7 @@ impl<'a> MotionView<'a> {
         tables: &'a Tables,
         order: &[String],
     ) -> Vec<Self> {
-        let view = |(motion, truth): (&'a Motion, &'a Table)| {
+        let view = |(motion, truth): (&'a MotionRecord, &'a Table)| {
             let engine = |(index, (run, tables)): (usize, (&'a Run, &'a Vec<Table>))| {
                 let trace = run.traces.iter().position(|trace| trace.motion == motion.name)?;
                 let mut checks: Vec<_> = run.checks.iter().collect();

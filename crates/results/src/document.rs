@@ -7,7 +7,8 @@ use model::Diagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Gate, Problem, Run, ScenarioRecord, Selection, Verdict, json};
+use crate::record::{Gate, Run, ScenarioRecord};
+use crate::{Effect, Problem, Selection, Verdict, json};
 
 /// How the harness ends. Where several apply, the greatest by `Ord` wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +36,7 @@ impl From<ExitCode> for u8 {
 
 /// Everything that one invocation of the harness found.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Results {
     /// The version of this format.
     pub format: u32,
@@ -55,6 +57,12 @@ pub struct Results {
     /// What makes the results incomplete as a whole, such as a missing shard.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
+}
+
+impl Default for Results {
+    fn default() -> Self {
+        Self::new(Vec::new(), Vec::new())
+    }
 }
 
 impl Results {

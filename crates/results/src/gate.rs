@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// The comparison of results with a baseline.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Gate {
     /// The baseline's file.
     pub baseline: String,
@@ -16,7 +17,7 @@ pub struct Gate {
 
 /// What a [`Change`] does to the gate.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Effect {
@@ -27,11 +28,46 @@ pub enum Effect {
     /// An improvement. It passes.
     Better,
     /// Neither better nor worse, such as a new engine version. It passes.
+    #[default]
     Note,
 }
 
+/// What a [`Change`] is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// The revision of the harness's method. It is told once, with no scenario or engine.
+    Harness,
+    /// A blessed run is no longer selected.
+    Vanished,
+    /// The engine's version.
+    EngineVersion,
+    /// A physical input, or several.
+    Input,
+    /// The verdict.
+    Verdict,
+    /// A known failure fails another check.
+    Check,
+    /// A finding is new or gone.
+    Finding,
+    /// The samples of a motion.
+    Motion,
+    /// A measured error.
+    Metric,
+    /// The file does not say, or names a kind that this version does not know.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+fn is_unknown(kind: &ChangeKind) -> bool {
+    *kind == ChangeKind::Unknown
+}
+
 /// One difference between a run and its baseline.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Change {
     /// The run's scenario. A run that has vanished is not among the results.
     pub scenario: String,
@@ -39,7 +75,10 @@ pub struct Change {
     pub engine: String,
     /// What it does to the gate.
     pub effect: Effect,
-    /// What changed, such as `position_error`.
+    /// What it is about.
+    #[serde(default, skip_serializing_if = "is_unknown")]
+    pub kind: ChangeKind,
+    /// What changed, in words such as `position_error`.
     pub what: String,
     /// What the baseline has.
     pub old: String,

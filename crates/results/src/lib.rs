@@ -1,22 +1,26 @@
 //! What a run leaves behind: results, trajectory tables and baselines.
 
 mod baseline;
+mod compat;
 mod document;
 mod gate;
 mod json;
+mod keys;
 mod merge;
+pub mod record;
 mod run;
 mod scenario;
 mod selection;
 mod table;
 
 pub use baseline::{Baseline, Blessing, GateOptions};
-pub use document::{ExitCode, Results};
-pub use gate::{Change, Effect, Gate};
-pub use run::{Check, Finding, Problem, Run, RunError, Trace, Verdict};
+#[allow(clippy::disallowed_types)]
+pub use compat::{Change, Check, Finding, Gate, Motion, Results, Run, ScenarioRecord};
+pub use document::ExitCode;
+pub use gate::Effect;
+pub use run::{Problem, RunError, Trace, Verdict};
 pub use scenario::{
-    BoatScene, Coordinate, Figure, FigureBody, FigureJoint, FigureShape, Motion, Pose,
-    ScenarioRecord, Unit,
+    BoatScene, Coordinate, Figure, FigureBody, FigureJoint, FigureShape, Pose, Unit,
 };
 pub use selection::{Selected, Selection, Shard};
 pub use table::Table;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use model::Diagnostic;
 
-use crate::{Gate, Problem, Results, ScenarioRecord, Selection, Shard};
+use crate::record::{Change, Gate, Results, ScenarioRecord};
+use crate::{Problem, Selection, Shard};
 
 impl Results {
     /// The results that one invocation would have given, from parts with the files that held them.
@@ -15,8 +16,7 @@ impl Results {
     /// # Errors
     /// If a shard or a run is there twice, or the parts do not belong together.
     pub fn merge(parts: &[(PathBuf, Self)]) -> Result<Self, Diagnostic> {
-        let mut merged = Self::new(Vec::new(), Vec::new());
-        merged.problems = missing_shards(parts)?;
+        let mut merged = Self { problems: missing_shards(parts)?, ..Self::default() };
         let mut origins: BTreeMap<(&str, &str), &Path> = BTreeMap::new();
         for (file, part) in parts {
             for run in &part.runs {
@@ -78,18 +78,14 @@ impl Selection {
 }
 
 impl Gate {
-    /// Every shard reports a run that has vanished.
+    /// Every shard reports a run that has vanished, and a change of the harness.
     fn joined(mut self, other: &Self) -> Self {
         self.strict |= other.strict;
-        for change in &other.changes {
-            let key = |change: &crate::Change| {
-                [&change.scenario, &change.engine, &change.what, &change.old, &change.new]
-                    .map(String::clone)
-            };
-            if change.what != "run" || self.changes.iter().all(|known| key(known) != key(change)) {
-                self.changes.push(change.clone());
-            }
-        }
+        let key = |it: &Change| {
+            (it.effect, [&it.scenario, &it.engine, &it.what, &it.old, &it.new].map(String::clone))
+        };
+        let known: BTreeSet<_> = self.changes.iter().map(key).collect();
+        self.changes.extend(other.changes.iter().filter(|it| !known.contains(&key(it))).cloned());
         self
     }
 }

@@ -7,6 +7,9 @@ use backend::{Cause, Override, Precision};
 use model::Diagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+
+use crate::keys::{CheckKind, written};
 
 /// The outcome of a run. Only `pass` is a pass.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
@@ -23,19 +26,11 @@ pub enum Verdict {
     Unsupported,
 }
 
-impl fmt::Display for Verdict {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::Pass => "pass",
-            Self::Fail => "fail",
-            Self::Error => "error",
-            Self::Unsupported => "unsupported",
-        })
-    }
-}
+written!(Verdict, |verdict| format!("{verdict:?}").to_lowercase());
 
 /// One engine on one scenario or, for `check`, on one robot. Every number in it is finite.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Run {
     /// The scenario's name.
     pub scenario: String,
@@ -44,6 +39,11 @@ pub struct Run {
     /// Empty if the engine never answered.
     #[serde(default)]
     pub engine_version: String,
+    /// The revision of the harness's method: the motions that `check` generates, the tolerances,
+    /// the diagnosis, its wording and the built-in suite. Absent means 1.
+    #[serde(default = "first_method", skip_serializing_if = "is_first_method")]
+    #[default(first_method())]
+    pub method: u32,
     /// What the engine computes in.
     #[serde(default)]
     pub precision: Precision,
@@ -78,11 +78,22 @@ pub struct Run {
     pub traces: Vec<Trace>,
 }
 
+pub(crate) fn first_method() -> u32 {
+    1
+}
+
+pub(crate) fn is_first_method(method: &u32) -> bool {
+    *method == first_method()
+}
+
 /// A measured value beside its tolerance.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Check {
     /// Such as `model`, `angle`, `length`, `energy` or `reproducibility`.
-    pub name: String,
+    #[serde(rename = "name")]
+    #[schemars(with = "String")]
+    pub kind: CheckKind,
     /// The motion that it was measured on, if on one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub motion: Option<String>,
@@ -104,10 +115,19 @@ pub struct Check {
     pub column: Option<String>,
 }
 
+impl Check {
+    /// A check that has measured nothing yet, and so has not passed.
+    pub fn new(kind: CheckKind) -> Self {
+        Self { kind, ..Self::default() }
+    }
+}
+
 /// One way in which an engine differs from the model.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Finding {
     /// The kind of difference.
+    #[default(Cause::Unexplained)]
     pub cause: Cause,
     /// The joint that it is on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -129,7 +149,8 @@ pub struct Finding {
     pub explains: Option<f64>,
     /// Other explanations that the motion cannot tell from this one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub alternatives: Vec<String>,
+    #[schemars(with = "Vec<String>")]
+    pub alternatives: Vec<Alternative>,
     /// The line of the robot's file that declares the joint or link.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
@@ -142,21 +163,45 @@ pub struct Finding {
 impl Finding {
     /// A finding that has no place and no values yet.
     pub fn new(cause: Cause, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            cause,
-            joint: None,
-            link: None,
-            quantity: None,
-            declared: None,
-            observed: None,
-            explains: None,
-            alternatives: Vec::new(),
-            line: None,
-            message: message.into(),
-            fix: fix.into(),
-        }
+        Self { cause, message: message.into(), fix: fix.into(), ..Self::default() }
     }
 }
+
+/// Another explanation of a finding's motion. It is stored as `cause: message`, so one that was
+/// read from a file has no joint or link.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+#[non_exhaustive]
+pub struct Alternative {
+    /// The kind of difference. `Unexplained` for stored text that names no known cause.
+    pub cause: Cause,
+    /// The joint that it is on.
+    pub joint: Option<String>,
+    /// The link that it is on.
+    pub link: Option<String>,
+    /// The difference, in a sentence.
+    pub message: String,
+}
+
+impl From<Finding> for Alternative {
+    fn from(Finding { cause, joint, link, message, .. }: Finding) -> Self {
+        Self { cause, joint, link, message }
+    }
+}
+
+impl From<String> for Alternative {
+    fn from(text: String) -> Self {
+        let named = text.split_once(": ").and_then(|(cause, it)| Some((Cause::named(cause)?, it)));
+        let named = named.filter(|(cause, _)| *cause != Cause::Unexplained);
+        let (cause, message) = named.unwrap_or((Cause::Unexplained, &text));
+        Finding::new(cause, message, "").into()
+    }
+}
+
+written!(Alternative, |it| match it.cause {
+    Cause::Unexplained => it.message.clone(),
+    cause => format!("{cause}: {}", it.message),
+});
 
 /// Something wrong or doubtful, with its place.
 #[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
@@ -172,6 +217,17 @@ pub struct Problem {
     /// What to do about it. May be empty.
     #[serde(default)]
     pub fix: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(out, "{file}:{line}: {}", self.message)?,
+            (Some(file), None) => write!(out, "{file}: {}", self.message)?,
+            (None, _) => out.write_str(&self.message)?,
+        }
+        if self.fix.is_empty() { Ok(()) } else { write!(out, "\n  fix: {}", self.fix) }
+    }
 }
 
 impl From<&Diagnostic> for Problem {

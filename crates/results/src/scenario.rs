@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Problem;
+use crate::keys::{InputKey, Part};
 
 /// A scenario or, for `check`, a robot with its generated motions.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ScenarioRecord {
     /// The name that its runs give.
     pub name: String,
@@ -24,10 +26,12 @@ pub struct ScenarioRecord {
     /// Every number that the physics depends on, under a name such as
     /// ``link `upper` centre of mass``.
     #[serde(default)]
-    pub inputs: BTreeMap<String, Vec<f64>>,
+    #[schemars(with = "BTreeMap<String, Vec<f64>>")]
+    pub inputs: BTreeMap<InputKey, Vec<f64>>,
     /// The line of the robot's file that declares each part, under a name such as ``link `upper` ``.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub lines: BTreeMap<String, u32>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", serialize_with = "by_name")]
+    #[schemars(with = "BTreeMap<String, u32>")]
+    pub lines: BTreeMap<Part, u32>,
     /// What is doubtful in the files, and what the comparison leaves out.
     #[serde(default)]
     pub warnings: Vec<Problem>,
@@ -39,12 +43,18 @@ pub struct ScenarioRecord {
     pub boat: Option<BoatScene>,
     /// One for a scenario; `released`, `driven` and perhaps `thrown` for `check`.
     #[serde(default)]
-    pub motions: Vec<Motion>,
+    pub motions: Vec<MotionRecord>,
+}
+
+fn by_name<S: Serializer>(lines: &BTreeMap<Part, u32>, out: S) -> Result<S::Ok, S::Error> {
+    BTreeMap::from_iter(lines.iter().map(|(part, line)| (part.to_string(), line))).serialize(out)
 }
 
 /// One true motion.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Motion {
+#[schemars(rename = "Motion")]
+#[non_exhaustive]
+pub struct MotionRecord {
     /// Empty for a scenario's only motion.
     pub name: String,
     /// In s.

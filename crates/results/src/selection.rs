@@ -30,6 +30,11 @@ pub struct Selected {
     pub collection: Option<String>,
 }
 
+impl Selected {
+    /// The collection of the scenarios that come with the harness, as baselines store it.
+    pub const BUILT_IN_SUITE: &str = "the built-in suite";
+}
+
 impl Selection {
     /// Whether this shard holds the run of a scenario and an engine, both by their places.
     ///

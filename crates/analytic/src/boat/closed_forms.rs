@@ -83,11 +83,8 @@ impl DeadRun {
         let is_running = (0.0..=wind_speed).contains(&initial_speed);
         require(is_running, "initial_speed", "between zero and the wind's speed", initial_speed)?;
         let [a, b] = drag_per_mass(boat)?;
-        let terminal_speed = if a + b == 0.0 {
-            initial_speed
-        } else {
-            wind_speed * a.sqrt() / (a.sqrt() + b.sqrt())
-        };
+        let balance = wind_speed * a.sqrt() / (a.sqrt() + b.sqrt());
+        let terminal_speed = if a + b == 0.0 { initial_speed } else { balance };
         Ok(Self {
             terminal_speed,
             decay_rate: 2.0 * wind_speed * (a * b).sqrt(),

@@ -52,13 +52,12 @@ pub(super) struct Flow {
 impl Flow {
     /// The flows over the sail and the rudder.
     pub(super) fn over_foils(state: &PlanarState, inputs: &BoatInputs) -> [Self; 2] {
-        [(inputs.wind, inputs.sail_deg), (inputs.current, inputs.rudder_deg)].map(
-            |(fluid, degrees)| Self {
-                apparent_velocity: Vector::<Global>::from(fluid - state.velocity)
-                    .to_relative(Radians(state.heading)),
-                orientation: Degrees(degrees),
-            },
-        )
+        let flow = |fluid: Vector2<f64>, degrees| Self {
+            apparent_velocity: Vector::<Global>::from(fluid - state.velocity)
+                .to_relative(Radians(state.heading)),
+            orientation: Degrees(degrees),
+        };
+        [flow(inputs.wind, inputs.sail_deg), flow(inputs.current, inputs.rudder_deg)]
     }
 
     pub(super) fn attack(self) -> Degrees {
@@ -71,6 +70,7 @@ impl Flow {
 pub(super) struct Foil {
     pub name: &'static str,
     pub medium: MediumForceComputation,
+    /// From the pivot to the centre of effort, in m.
     pub dist: f64,
     pub torque_law: TorqueLaw,
 }
@@ -88,9 +88,12 @@ impl Foil {
         attack: Degrees,
         at: Coefficients,
     ) -> ForceAndTorque {
-        let force = self.medium.force(flow.apparent_velocity, at);
-        let torque = force.torque(self.torque_law, self.dist, flow.orientation, attack);
-        ForceAndTorque { force: force.total(), torque }
+        let force = self.medium.force(flow.apparent_velocity, at).total();
+        let torque = match self.torque_law {
+            TorqueLaw::SineOfAttack => force.norm() * self.dist * attack.sin_cos().0,
+            TorqueLaw::CrossProduct => self.dist * Vector::unit(flow.orientation).cross(force),
+        };
+        ForceAndTorque { force, torque }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The force of one fluid on one foil.
 
-use model::{LookupTable, TorqueLaw};
+use model::LookupTable;
 
 use super::{Degrees, Relative, Vector};
 
@@ -17,20 +17,6 @@ impl LiftAndDrag {
     /// Both together.
     pub fn total(&self) -> Vector<Relative> {
         self.lift + self.drag
-    }
-
-    /// About a pivot `dist` m from the centre of effort, counter-clockwise, in N·m.
-    pub(super) fn torque(
-        &self,
-        law: TorqueLaw,
-        dist: f64,
-        orientation: Degrees,
-        attack: Degrees,
-    ) -> f64 {
-        match law {
-            TorqueLaw::SineOfAttack => self.total().norm() * dist * attack.sin_cos().0,
-            TorqueLaw::CrossProduct => dist * Vector::unit(orientation).cross(self.total()),
-        }
     }
 }
 
@@ -98,18 +84,11 @@ impl MediumForceComputation {
         }
     }
 
-    pub(super) fn force(
-        &self,
-        apparent_velocity: Vector<Relative>,
-        at: Coefficients,
-    ) -> LiftAndDrag {
+    pub(super) fn force(&self, velocity: Vector<Relative>, at: Coefficients) -> LiftAndDrag {
         // |v| v in place of |v|² v/|v|, which would be NaN at rest.
-        let per_coefficient =
-            apparent_velocity * (0.5 * self.density * apparent_velocity.norm() * at.area);
-        LiftAndDrag {
-            lift: per_coefficient.turned_left() * at.lift,
-            drag: per_coefficient * at.drag,
-        }
+        let per_coefficient = velocity * (0.5 * self.density * velocity.norm() * at.area);
+        let lift = per_coefficient.turned_left() * at.lift;
+        LiftAndDrag { lift, drag: per_coefficient * at.drag }
     }
 
     /// Each table, with the ending of its parameter's name.

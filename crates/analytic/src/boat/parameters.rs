@@ -22,17 +22,13 @@ pub(super) fn require(
     requirement: &'static str,
     value: f64,
 ) -> Result<(), ParameterError> {
-    if holds && value.is_finite() {
-        Ok(())
-    } else {
-        Err(ParameterError { parameter, requirement, value })
-    }
+    let holds = holds && value.is_finite();
+    if holds { Ok(()) } else { Err(ParameterError { parameter, requirement, value }) }
 }
 
 pub(super) fn validate(boat: &BoatParameters) -> Result<(), ParameterError> {
-    for (name, value) in
-        [("timestep", boat.timestep), ("mass", boat.mass), ("inertia", boat.inertia)]
-    {
+    let positive = [("timestep", boat.timestep), ("mass", boat.mass), ("inertia", boat.inertia)];
+    for (name, value) in positive {
         require(value > 0.0, name, "finite and positive", value)?;
     }
     let numbers = [
@@ -47,13 +43,10 @@ pub(super) fn validate(boat: &BoatParameters) -> Result<(), ParameterError> {
         ("rudder_drag_coeffs", &boat.rudder_drag_coeffs),
         ("rudder_areas", &boat.rudder_areas),
     ];
-    let entries = tables
-        .into_iter()
-        .flat_map(|(name, table)| table.rows().iter().map(move |row| (name, row[1])));
-    numbers
-        .into_iter()
-        .chain(entries)
-        .try_for_each(|(name, value)| require(value >= 0.0, name, "finite and not negative", value))
+    let entries =
+        tables.iter().flat_map(|&(name, table)| table.rows().iter().map(move |row| (name, row[1])));
+    let mut all = numbers.into_iter().chain(entries);
+    all.try_for_each(|(name, value)| require(value >= 0.0, name, "finite and not negative", value))
 }
 
 /// [`BoatParameters::inertia`] from a tensor about the centre of mass, in the relative frame.

@@ -11,7 +11,7 @@ use super::forces::Flow;
 use super::sectors::{Jump, Piece, Ray, Sector};
 use super::warnings::Warnings;
 use super::{ForceAndTorque, Forces, Radians};
-use crate::{ReferenceError, Solution, ode};
+use crate::{Result, Solution, ode};
 
 /// A flow leaves its piece once it is this far outside, relative to the speeds in play. Without
 /// that margin, rounding would switch a flow that lies along an edge to and fro for ever.
@@ -32,10 +32,7 @@ const ARRIVED: f64 = 100.0;
 ///
 /// # Panics
 /// Unless the times are finite, at least zero and in order.
-pub fn solve(
-    scenario: &BoatScenario,
-    times: &[f64],
-) -> Result<Solution<Vec<PlanarState>>, ReferenceError> {
+pub fn solve(scenario: &BoatScenario, times: &[f64]) -> Result<Solution<Vec<PlanarState>>> {
     let mut voyage = Voyage::new(scenario);
     let mut states = Vec::with_capacity(times.len());
     let initial = to_row(&scenario.initial);
@@ -193,7 +190,7 @@ impl<'a> Voyage<'a> {
 }
 
 impl ode::System for Voyage<'_> {
-    fn derivative(&mut self, row: &[f64], rates: &mut [f64]) -> Result<(), ReferenceError> {
+    fn derivative(&mut self, row: &[f64], rates: &mut [f64]) -> Result<()> {
         let state = from_row(row);
         let ForceAndTorque { force, torque } = self.load(&state);
         let boat = &self.scenario.parameters;
@@ -206,7 +203,7 @@ impl ode::System for Voyage<'_> {
         Ok(())
     }
 
-    fn restart(&mut self, time: f64, row: &mut [f64]) -> Result<Option<f64>, ReferenceError> {
+    fn restart(&mut self, time: f64, row: &mut [f64]) -> Result<Option<f64>> {
         let state = from_row(row);
         self.inputs = *self.scenario.inputs.at(time);
         let speeds =
@@ -218,7 +215,7 @@ impl ode::System for Voyage<'_> {
         Ok(self.scenario.inputs.next_change(time))
     }
 
-    fn guards(&mut self, row: &[f64], values: &mut Vec<f64>) -> Result<(), ReferenceError> {
+    fn guards(&mut self, row: &[f64], values: &mut Vec<f64>) -> Result<()> {
         let state = from_row(row);
         let flows @ [air, water] = Flow::over_foils(&state, &self.inputs);
         let sail = match self.sail {

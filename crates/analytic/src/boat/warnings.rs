@@ -31,25 +31,20 @@ impl Warnings {
         let attack = flow.attack();
         for (ending, table) in foil.medium.tables().filter(|(_, table)| is_beyond(table, attack)) {
             self.once([foil.name, ending], || {
-                let rows = table.rows();
+                let (name, rows, attack) = (foil.name, table.rows(), attack.0);
+                let (first, last) = (rows[0][0], rows[rows.len() - 1][0]);
                 format!(
-                    "`{}_{ending}` covers {}° to {}° but is read at an angle of attack of {:.1}°, \
-                     where it holds its end value; add rows to cover that angle",
-                    foil.name,
-                    rows[0][0],
-                    rows[rows.len() - 1][0],
-                    attack.0,
+                    "`{name}_{ending}` covers {first}° to {last}° but is read at an angle of \
+                     attack of {attack:.1}°, where it holds its end value; add rows to cover \
+                     that angle"
                 )
             });
         }
     }
 
     pub(super) fn sliding(&mut self, attack: Degrees) {
-        self.lift_jumps(
-            "sliding",
-            attack,
-            "is held there, so its force chatters from step to step",
-        );
+        let effect = "is held there, so its force chatters from step to step";
+        self.lift_jumps("sliding", attack, effect);
     }
 
     pub(super) fn knife_edge(&mut self, attack: Degrees) {

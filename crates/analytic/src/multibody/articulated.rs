@@ -5,7 +5,7 @@
 //! Each body's terms are in the world's axes about its own origin, so a light body far from the
 //! base loses no digits.
 
-use model::{BodyTree, Motion, State, Wrench};
+use model::{Mechanism, Motion, State, Wrench};
 
 use super::kinematics::Kinematics;
 use super::spatial::{Inertia, Spatial, Symmetric, Vec3};
@@ -21,8 +21,8 @@ pub(super) struct Singular(pub Option<usize>);
 pub(super) struct Drive {
     /// Whether the acceleration is given, and not found.
     pub locked: bool,
-    /// Added to the joint's diagonal entry of the mass matrix.
-    pub armature: f64,
+    /// What an implicit step adds to the joint's diagonal entry of the mass matrix.
+    pub implicit_inertia: f64,
     pub effort: f64,
     pub acceleration: f64,
     /// Found for a locked joint: the effort that it needs on top of `effort`.
@@ -70,18 +70,18 @@ pub(super) struct Articulated {
 }
 
 impl Articulated {
-    pub(super) fn new(tree: &BodyTree, floating_base: bool) -> Self {
-        let rigids = tree.bodies.iter().map(|body| {
+    pub(super) fn new(mechanism: &Mechanism) -> Self {
+        let rigids = mechanism.bodies().iter().map(|body| {
             let own = &body.mass_properties;
             let mass = own.mass.abs();
             let moment = own.inertia.norm() + mass * own.center_of_mass.norm_squared();
             Rigid { scale: Scale { mass, moment }, ..Rigid::default() }
         });
         Self {
-            kinematics: Kinematics::new(tree, floating_base),
-            drives: vec![Drive::default(); tree.joints.len()],
+            kinematics: Kinematics::new(mechanism),
+            drives: vec![Drive::default(); mechanism.joints().len()],
             rigids: rigids.collect(),
-            subtrees: vec![Subtree::default(); tree.bodies.len()],
+            subtrees: vec![Subtree::default(); mechanism.bodies().len()],
         }
     }
 
@@ -166,11 +166,11 @@ impl Articulated {
                 Motion::Turn => (own.inertia.turning(frame.axis()), own.scale.moment),
                 Motion::Slide => (own.inertia.sliding(frame.axis()), own.scale.mass),
             };
-            let felt = along(segment.motion, &response).dot(frame.axis());
+            let felt = along(segment.motion, &response).dot(frame.axis()) + segment.armature;
             if felt <= SINGULAR_RATIO * scale {
                 return Err(Singular(Some(joint)));
             }
-            let pivot = felt + drive.armature;
+            let pivot = felt + drive.implicit_inertia;
             let spare = drive.effort - along(segment.motion, &own.force).dot(frame.axis());
             let give = if drive.locked { 0.0 } else { 1.0 / pivot };
             if drive.locked {

@@ -1,13 +1,14 @@
 //! A robot's equations of motion.
 
-use model::{BodyTree, Conditions, Input, State, Wrench};
-use nalgebra::{DMatrix, Vector3};
+use model::{Conditions, Input, Mechanism, State, Wrench};
+use nalgebra::DMatrix;
 
 use super::articulated::{Articulated, Drive, Singular};
 use super::cross_check::{self, NewtonEuler};
 use super::friction::{self, Contact, Failure, Grip};
+use super::spatial::Vec3;
 use super::{Energy, Momentum};
-use crate::ReferenceError;
+use crate::{ReferenceError, Result};
 
 /// How a step of a first-order scheme takes its forces.
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ impl<'a> StepTerms<'a> {
 /// with another number of joints, or with the other kind of base.
 #[derive(Debug, Clone)]
 pub struct Dynamics {
-    tree: BodyTree,
+    mechanism: Mechanism,
     body: Articulated,
     contacts: Vec<Contact>,
     newton_euler: Vec<NewtonEuler>,
@@ -42,15 +43,15 @@ pub struct Dynamics {
 }
 
 impl Dynamics {
-    /// For a tree whose base is free, or else fixed at the world's origin.
-    pub fn new(tree: &BodyTree, floating_base: bool) -> Self {
+    /// The equations of a mechanism.
+    pub fn of(mechanism: &Mechanism) -> Self {
         let contact = |limit| Contact { limit, ..Contact::default() };
         Self {
-            tree: tree.clone(),
-            body: Articulated::new(tree, floating_base),
-            contacts: tree.joints.iter().map(|joint| contact(joint.friction)).collect(),
-            newton_euler: Vec::with_capacity(tree.bodies.len()),
-            result: vec![0.0; tree.joints.len() + if floating_base { 6 } else { 0 }],
+            mechanism: mechanism.clone(),
+            body: Articulated::new(mechanism),
+            contacts: mechanism.joints().iter().map(|joint| contact(joint.friction)).collect(),
+            newton_euler: Vec::with_capacity(mechanism.bodies().len()),
+            result: vec![0.0; mechanism.coordinates().dofs()],
         }
     }
 
@@ -61,12 +62,7 @@ impl Dynamics {
     ///
     /// # Errors
     /// If the mass matrix is not positive definite.
-    pub fn forward(
-        &mut self,
-        gravity: &Vector3<f64>,
-        state: &State,
-        input: &Input,
-    ) -> Result<&[f64], ReferenceError> {
+    pub fn forward(&mut self, gravity: &Vec3, state: &State, input: &Input) -> Result<&[f64]> {
         self.load(gravity, state, &state.velocities, input);
         let mut any_at_rest = false;
         for (contact, &velocity) in self.contacts.iter_mut().zip(&state.velocities) {
@@ -83,25 +79,27 @@ impl Dynamics {
         self.accelerations(outcome, gravity)
     }
 
-    /// The generalised forces that give the rigid bodies these accelerations, without damping or
+    /// The generalised forces that give the bodies and rotors these accelerations, without damping or
     /// friction. By the recursive Newton–Euler algorithm.
-    pub fn inverse(
-        &mut self,
-        gravity: &Vector3<f64>,
-        state: &State,
-        accelerations: &[f64],
-    ) -> &[f64] {
+    pub fn inverse(&mut self, gravity: &Vec3, state: &State, accelerations: &[f64]) -> &[f64] {
         assert_eq!(accelerations.len(), self.result.len(), "accelerations of another robot");
         self.body.kinematics.assert_fits(state);
-        let Self { tree, newton_euler, result, .. } = self;
-        cross_check::inverse_dynamics(tree, gravity, state, accelerations, newton_euler, result);
+        let Self { mechanism, newton_euler, result, .. } = self;
+        cross_check::inverse_dynamics(
+            mechanism,
+            gravity,
+            state,
+            accelerations,
+            newton_euler,
+            result,
+        );
         result
     }
 
     /// The generalised mass matrix M, by the composite-rigid-body algorithm.
     pub fn mass_matrix(&mut self, state: &State) -> DMatrix<f64> {
         self.body.kinematics.assert_fits(state);
-        cross_check::mass_matrix(&self.tree, state)
+        cross_check::mass_matrix(&self.mechanism, state)
     }
 
     /// The largest eigenvalue of M⁻¹B, where B holds the joints' damping, in 1/s.
@@ -110,12 +108,12 @@ impl Dynamics {
     ///
     /// # Errors
     /// If the mass matrix is not positive definite, with or without damping.
-    pub fn fastest_damping_rate(&mut self, state: &State) -> Result<f64, ReferenceError> {
-        self.body.load(&Vector3::zeros(), state, &Wrench::default());
+    pub fn fastest_damping_rate(&mut self, state: &State) -> Result<f64> {
+        self.body.load(&Vec3::zeros(), state, &Wrench::default());
         self.body.unload();
         self.body.drives.fill(Drive::default());
         self.solve()?;
-        let damped: Vec<_> = (self.tree.joints.iter().enumerate())
+        let damped: Vec<_> = (self.mechanism.joints().iter().enumerate())
             .filter(|(_, joint)| joint.damping > 0.0)
             .map(|(index, joint)| (index, joint.damping.sqrt()))
             .collect();
@@ -139,7 +137,7 @@ impl Dynamics {
     }
 
     /// The kinetic and potential energy.
-    pub fn energy(&mut self, gravity: &Vector3<f64>, state: &State) -> Energy {
+    pub fn energy(&mut self, gravity: &Vec3, state: &State) -> Energy {
         self.body.kinematics.energy(gravity, state)
     }
 
@@ -156,7 +154,7 @@ impl Dynamics {
         state: &State,
         input: &Input,
         terms: StepTerms,
-    ) -> Result<&[f64], ReferenceError> {
+    ) -> Result<&[f64]> {
         self.load(gravity, terms.coriolis_at, terms.damping_at, input);
         for (index, contact) in self.contacts.iter_mut().enumerate() {
             let velocity = state.velocities[index];
@@ -164,7 +162,8 @@ impl Dynamics {
                 if terms.friction { Grip::at(velocity, contact.limit) } else { Grip::Free };
             contact.stuck_at = (contact.grip != Grip::Free).then(|| -velocity / timestep);
             if terms.implicit_damping {
-                self.body.drives[index].armature = timestep * self.tree.joints[index].damping;
+                self.body.drives[index].implicit_inertia =
+                    timestep * self.mechanism.joints()[index].damping;
             }
         }
         let outcome = friction::settle(&mut self.body, &mut self.contacts);
@@ -174,10 +173,10 @@ impl Dynamics {
     /// As [`Self::forward`], but with the grips that it last found, right or wrong.
     pub(crate) fn forward_gripped(
         &mut self,
-        gravity: &Vector3<f64>,
+        gravity: &Vec3,
         state: &State,
         input: &Input,
-    ) -> Result<&[f64], ReferenceError> {
+    ) -> Result<&[f64]> {
         self.load(gravity, state, &state.velocities, input);
         let outcome = friction::solve_gripped(&mut self.body, &self.contacts);
         self.accelerations(outcome, gravity)
@@ -195,7 +194,7 @@ impl Dynamics {
 
     /// The order of [`Self::fastest_damping_rate`] in the last solve, with its stuck joints still.
     /// By a few rounds of power iteration, so in O(n).
-    pub(crate) fn rough_damping_rate(&mut self) -> Result<f64, ReferenceError> {
+    pub(crate) fn rough_damping_rate(&mut self) -> Result<f64> {
         self.body.unload();
         // Neighbours that move against each other feel the least inertia.
         for (index, drive) in self.body.drives.iter_mut().enumerate() {
@@ -203,7 +202,7 @@ impl Dynamics {
         }
         let mut rate = 1.0;
         for _ in 0..4 {
-            for (drive, joint) in self.body.drives.iter_mut().zip(&self.tree.joints) {
+            for (drive, joint) in self.body.drives.iter_mut().zip(self.mechanism.joints()) {
                 drive.effort = joint.damping * drive.acceleration / rate;
             }
             self.solve()?;
@@ -214,27 +213,24 @@ impl Dynamics {
     }
 
     /// Takes a state, and every force but friction. Damping acts on the velocities in `damped`.
-    fn load(&mut self, gravity: &Vector3<f64>, state: &State, damped: &[f64], input: &Input) {
+    fn load(&mut self, gravity: &Vec3, state: &State, damped: &[f64], input: &Input) {
         assert_eq!(input.efforts.len(), self.contacts.len(), "an input of another robot");
         self.body.load(gravity, state, &input.base_wrench);
-        for (index, (contact, joint)) in self.contacts.iter_mut().zip(&self.tree.joints).enumerate()
+        for (index, (contact, joint)) in
+            self.contacts.iter_mut().zip(self.mechanism.joints()).enumerate()
         {
             contact.effort = input.efforts[index] - joint.damping * damped[index];
-            self.body.drives[index].armature = 0.0;
+            self.body.drives[index].implicit_inertia = 0.0;
         }
     }
 
     /// Solves with the drives as they are, and no friction.
-    fn solve(&mut self) -> Result<(), ReferenceError> {
+    fn solve(&mut self) -> Result<()> {
         self.body.solve().map_err(|singular| self.explain(Failure::Singular(singular)))
     }
 
     /// The generalised accelerations that a solve has found.
-    fn accelerations(
-        &mut self,
-        outcome: Result<(), Failure>,
-        gravity: &Vector3<f64>,
-    ) -> Result<&[f64], ReferenceError> {
+    fn accelerations(&mut self, outcome: Result<(), Failure>, gravity: &Vec3) -> Result<&[f64]> {
         outcome.map_err(|failure| self.explain(failure))?;
         let first_joint = self.result.len() - self.contacts.len();
         let (base, joints) = self.result.split_at_mut(first_joint);
@@ -253,7 +249,7 @@ impl Dynamics {
     fn explain(&self, failure: Failure) -> ReferenceError {
         match failure {
             Failure::Singular(Singular(joint)) => ReferenceError::SingularMassMatrix {
-                joint: joint.map(|joint| self.tree.joints[joint].name.clone()),
+                joint: joint.map(|joint| self.mechanism.joints()[joint].name.clone()),
             },
             Failure::Unsettled => ReferenceError::Inaccurate {
                 time: 0.0,

@@ -1,6 +1,6 @@
 //! Where each body is and how it moves, and the sums that follow from that.
 
-use model::{BodyTree, Motion, State};
+use model::{Mechanism, Motion, State};
 use nalgebra::{Matrix3, Vector3};
 
 use super::spatial::{Columns, Spatial, Symmetric, Vec3};
@@ -37,6 +37,8 @@ pub(super) struct Segment {
     pub motion: Motion,
     parent_from_joint: Columns,
     origin_in_parent: Vec3,
+    /// Of the joint's rotor.
+    pub armature: f64,
     pub mass: f64,
     /// Mass times centre of mass.
     pub moment: Vec3,
@@ -62,7 +64,7 @@ impl Frame {
     }
 }
 
-/// Segments and their frames, in the order of [`BodyTree::bodies`].
+/// Segments and their frames, in the order of [`Mechanism::bodies`].
 #[derive(Debug, Clone)]
 pub(super) struct Kinematics {
     pub floating_base: bool,
@@ -77,28 +79,31 @@ fn basis_around(axis: &Vec3) -> Matrix3<f64> {
 }
 
 impl Kinematics {
-    pub(super) fn new(tree: &BodyTree, floating_base: bool) -> Self {
+    pub(super) fn new(mechanism: &Mechanism) -> Self {
         let mut body_from_segment = vec![Matrix3::identity()];
-        body_from_segment.extend(tree.joints.iter().map(|joint| basis_around(&joint.axis)));
+        body_from_segment.extend(mechanism.joints().iter().map(|joint| basis_around(&joint.axis)));
         let segment = |index: usize| {
-            let (basis, own) = (&body_from_segment[index], &tree.bodies[index].mass_properties);
-            let joint = index.checked_sub(1).map(|joint| &tree.joints[joint]);
+            let (basis, own) =
+                (&body_from_segment[index], &mechanism.bodies()[index].mass_properties);
+            let joint = index.checked_sub(1).map(|joint| &mechanism.joints()[joint]);
             let parent = joint.map_or(0, |joint| joint.parent);
             let pose = joint.map(|joint| joint.parent_from_joint).unwrap_or_default();
             let into_parent = body_from_segment[parent].transpose();
             let inertia = basis.transpose() * own.inertia_about(&Vec3::zeros()) * basis;
             Segment {
                 parent,
-                motion: joint.map_or(Motion::Turn, |joint| joint.motion),
+                motion: joint.map_or(Motion::Turn, |joint| joint.motion()),
                 parent_from_joint: (into_parent * pose.rotation.to_rotation_matrix() * basis)
                     .into(),
                 origin_in_parent: into_parent * pose.translation.vector,
+                armature: joint.map_or(0.0, |joint| joint.armature),
                 mass: own.mass,
                 moment: basis.transpose() * own.center_of_mass * own.mass,
                 inertia: Symmetric::from_fn(|row, column| inertia[(row, column)]),
             }
         };
-        let segments: Vec<_> = (0..tree.bodies.len()).map(segment).collect();
+        let segments: Vec<_> = (0..mechanism.bodies().len()).map(segment).collect();
+        let floating_base = mechanism.coordinates().floating_base();
         Self { floating_base, frames: vec![Frame::default(); segments.len()], segments }
     }
 
@@ -154,6 +159,7 @@ impl Kinematics {
                 frame.velocity += frame.axis() * state.velocities[joint];
             }
             totals.add(segment, frame);
+            totals.kinetic += 0.5 * segment.armature * state.velocities[joint].powi(2);
         }
         totals
     }

@@ -1,14 +1,13 @@
 //! A robot's true motion.
 
-use std::ops::Range;
-
-use model::{BodyTree, Layout, Motion, RobotScenario, State, States};
-use nalgebra::{Quaternion, Vector3};
+use model::scenario::RobotScenario;
+use model::{Coordinates, Mechanism, Motion, State, States};
+use nalgebra::Vector3;
 
 use super::Dynamics;
 use super::friction::Grip;
 use crate::ode::{self, System};
-use crate::{ReferenceError, Solution};
+use crate::{Result, Solution};
 
 /// A joint breaks away this far past its friction, relative to it, and stops this far past zero
 /// speed. Without these margins round-off could switch it back and forth for ever.
@@ -19,10 +18,6 @@ const STOP_MARGIN: f64 = 1e-15;
 /// exact at any step, but the load that it puts on the stuck joint still comes and goes.
 const LARGEST_TURN: f64 = 1.0;
 
-/// Where a free base's velocities stand in a row, and the angular ones among them.
-const BASE_VELOCITIES: Range<usize> = 7..13;
-const BASE_SPIN: Range<usize> = 10..13;
-
 /// The true motion of a robot at the given times, in s.
 ///
 /// # Errors
@@ -30,14 +25,13 @@ const BASE_SPIN: Range<usize> = 10..13;
 ///
 /// # Panics
 /// Unless `times` are finite, at least zero and in order.
-pub fn solve(scenario: &RobotScenario, times: &[f64]) -> Result<Solution<States>, ReferenceError> {
-    let tree = BodyTree::from(&scenario.urdf.robot);
-    let layout = scenario.initial.layout();
+pub fn trajectory(scenario: &RobotScenario, times: &[f64]) -> Result<Solution<States>> {
+    let mechanism = &scenario.robot.mechanism;
     let mut system = RobotSystem {
         scenario,
-        tree: &tree,
-        dynamics: Dynamics::new(&tree, layout.floating_base),
-        layout,
+        mechanism,
+        dynamics: Dynamics::of(mechanism),
+        coordinates: mechanism.coordinates(),
         state: scenario.initial.clone(),
         piece: 0,
     };
@@ -46,7 +40,7 @@ pub fn solve(scenario: &RobotScenario, times: &[f64]) -> Result<Solution<States>
         base.angular_velocity = base.orientation.inverse() * base.angular_velocity;
     }
     let initial: Vec<_> = state.values().collect();
-    let mut states = States::new(layout);
+    let mut states = States::of(&mechanism.coordinates());
     let solution = ode::solve(&mut system, &initial, times, |row| {
         unpack(row, &mut state);
         // The way through the base's axes and back would round the start.
@@ -65,29 +59,14 @@ fn unpack(row: &[f64], state: &mut State) {
     }
 }
 
-/// Writes the time derivative of a state's row, given its generalised accelerations.
-pub(crate) fn row_rates(state: &State, accelerations: &[f64], rates: &mut [f64]) {
-    let layout = state.layout();
-    let (of_base, of_joints) = accelerations.split_at(accelerations.len() - layout.joints);
-    if let Some(base) = &state.base {
-        let turning = Quaternion::from_imag(base.angular_velocity * 0.5) * *base.orientation;
-        rates[..3].copy_from_slice(base.velocity.as_slice());
-        rates[3..BASE_VELOCITIES.start]
-            .copy_from_slice(&[turning.w, turning.i, turning.j, turning.k]);
-        rates[BASE_VELOCITIES].copy_from_slice(of_base);
-    }
-    rates[layout.first_position()..layout.first_velocity()].copy_from_slice(&state.velocities);
-    rates[layout.first_velocity()..].copy_from_slice(of_joints);
-}
-
 /// Smooth while the input and every joint's grip stay the same.
 #[derive(Clone)]
 struct RobotSystem<'a> {
     scenario: &'a RobotScenario,
-    tree: &'a BodyTree,
+    mechanism: &'a Mechanism,
     /// Holds the grips.
     dynamics: Dynamics,
-    layout: Layout,
+    coordinates: Coordinates,
     state: State,
     /// The row of the input schedule that is in force.
     piece: usize,
@@ -95,7 +74,7 @@ struct RobotSystem<'a> {
 
 impl RobotSystem<'_> {
     /// Solves the present piece's dynamics. Returns the state and its accelerations.
-    fn evaluate(&mut self, row: &[f64]) -> Result<(&State, &[f64]), ReferenceError> {
+    fn evaluate(&mut self, row: &[f64]) -> Result<(&State, &[f64])> {
         let RobotScenario { gravity, inputs, .. } = self.scenario;
         unpack(row, &mut self.state);
         let input = &inputs.rows()[self.piece].1;
@@ -108,8 +87,8 @@ impl RobotSystem<'_> {
 }
 
 impl System for RobotSystem<'_> {
-    fn restart(&mut self, time: f64, row: &mut [f64]) -> Result<Option<f64>, ReferenceError> {
-        let velocities = &mut row[self.layout.first_velocity()..];
+    fn restart(&mut self, time: f64, row: &mut [f64]) -> Result<Option<f64>> {
+        let velocities = &mut row[self.coordinates.joint_velocities()];
         for (velocity, grip) in velocities.iter_mut().zip(self.dynamics.grips()) {
             if matches!(grip, Grip::Slipping(sign) if sign * *velocity <= 0.0) {
                 *velocity = 0.0;
@@ -122,16 +101,20 @@ impl System for RobotSystem<'_> {
         Ok(inputs.next_change(time))
     }
 
-    fn derivative(&mut self, row: &[f64], rates: &mut [f64]) -> Result<(), ReferenceError> {
-        let layout = self.layout;
+    fn derivative(&mut self, row: &[f64], rates: &mut [f64]) -> Result<()> {
+        let coordinates = self.coordinates.clone();
         let (state, accelerations) = self.evaluate(row)?;
-        row_rates(state, accelerations, rates);
+        coordinates.row_rates(state, accelerations, rates);
         if let Some(base) = &state.base {
-            let in_base = base.orientation.inverse() * Vector3::from_row_slice(&rates[BASE_SPIN]);
-            rates[BASE_SPIN].copy_from_slice(in_base.as_slice());
+            let spin = rates[..coordinates.joint_positions().start].last_chunk_mut::<3>();
+            spin.into_iter().for_each(|spin| {
+                *spin = (base.orientation.inverse() * Vector3::from(*spin)).into()
+            });
         }
         // Its velocity is zero anyway. This tells the stiff method that the position cannot move.
-        for (rate, grip) in rates[layout.first_position()..].iter_mut().zip(self.dynamics.grips()) {
+        for (rate, grip) in
+            rates[coordinates.joint_positions()].iter_mut().zip(self.dynamics.grips())
+        {
             if grip == Grip::Stuck {
                 *rate = 0.0;
             }
@@ -139,17 +122,18 @@ impl System for RobotSystem<'_> {
         Ok(())
     }
 
-    fn guards(&mut self, row: &[f64], values: &mut Vec<f64>) -> Result<(), ReferenceError> {
+    fn guards(&mut self, row: &[f64], values: &mut Vec<f64>) -> Result<()> {
         if self.any_stuck() {
             self.evaluate(row)?;
         }
-        let velocities = &row[self.layout.first_velocity()..];
+        let velocities = &row[self.coordinates.joint_velocities()];
         for (joint, grip) in self.dynamics.grips().enumerate() {
             match grip {
                 Grip::Free => {}
                 Grip::Slipping(sign) => values.push(sign * velocities[joint] + STOP_MARGIN),
                 Grip::Stuck => {
-                    let load = self.dynamics.reaction(joint) / self.tree.joints[joint].friction;
+                    let load =
+                        self.dynamics.reaction(joint) / self.mechanism.joints()[joint].friction;
                     values.extend([load, -load].map(|load| 1.0 + BREAKAWAY_MARGIN - load));
                 }
             }
@@ -158,12 +142,11 @@ impl System for RobotSystem<'_> {
     }
 
     fn is_velocity(&self, index: usize) -> bool {
-        index >= self.layout.first_velocity()
-            || (self.layout.floating_base && BASE_VELOCITIES.contains(&index))
+        (0..self.coordinates.dofs()).any(|dof| self.coordinates.velocity_column(dof) == index)
     }
 
     fn decay_rate(&mut self, row: &[f64]) -> f64 {
-        let damped = self.tree.joints.iter().any(|joint| joint.damping > 0.0);
+        let damped = self.mechanism.joints().iter().any(|joint| joint.damping > 0.0);
         if damped && self.evaluate(row).is_ok() {
             self.dynamics.rough_damping_rate().unwrap_or(0.0)
         } else {
@@ -175,9 +158,9 @@ impl System for RobotSystem<'_> {
         if !self.any_stuck() {
             return f64::INFINITY;
         }
-        let first = self.layout.first_velocity();
-        let motions = self.tree.joints.iter().zip(row[first..].iter().zip(&rates[first..]));
-        let paces = motions.filter(|(joint, _)| joint.motion == Motion::Turn).map(
+        let first = self.coordinates.joint_velocities().start;
+        let motions = self.mechanism.joints().iter().zip(row[first..].iter().zip(&rates[first..]));
+        let paces = motions.filter(|(joint, _)| joint.motion() == Motion::Turn).map(
             |(_, (velocity, acceleration))| velocity.abs() + (acceleration.abs() / 2.0).sqrt(),
         );
         LARGEST_TURN / paces.fold(0.0, f64::max)

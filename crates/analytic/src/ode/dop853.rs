@@ -7,8 +7,7 @@ use std::sync::LazyLock;
 
 use differential_equations::tableau::ButcherTableau;
 
-use super::{Attempt, Counted, System, add_scaled, combine};
-use crate::ReferenceError;
+use super::{Attempt, Counted, Result, System, add_scaled, combine};
 
 const STAGES: usize = 12;
 /// With the rates at the step's end, and three more for the interpolant.
@@ -62,7 +61,7 @@ impl Dop853 {
         system: &mut Counted<impl System>,
         attempt: Attempt,
         end: &mut [f64],
-    ) -> Result<f64, ReferenceError> {
+    ) -> Result<f64> {
         let Coefficients { weights, fifth_order_error, third_order_error, .. } = &*COEFFICIENTS;
         self.rates[0].copy_from_slice(attempt.rates);
         for stage in 1..STAGES {
@@ -85,7 +84,7 @@ impl Dop853 {
         start: &[f64],
         step: f64,
         stage: usize,
-    ) -> Result<(), ReferenceError> {
+    ) -> Result<()> {
         let factors = COEFFICIENTS.stages[stage][..stage].iter().map(|factor| factor * step);
         combine(&mut self.scratch, start, factors.zip(&self.rates));
         system.derivative(&self.scratch, &mut self.rates[stage])
@@ -98,7 +97,7 @@ impl Dop853 {
         start: &[f64],
         step: f64,
         end_rates: &[f64],
-    ) -> Result<(), ReferenceError> {
+    ) -> Result<()> {
         self.rates[STAGES].copy_from_slice(end_rates);
         for stage in STAGES + 1..DENSE_STAGES {
             self.evaluate(system, start, step, stage)?;

@@ -1,6 +1,6 @@
 //! Finds where in a step a guard first goes negative.
 
-use crate::ReferenceError;
+use super::Result;
 
 /// Guards are sampled at the ends of this many equal parts of a step.
 const PARTS: usize = 6;
@@ -9,8 +9,8 @@ const PARTS: usize = 6;
 const DIP_ROUNDS: usize = 32;
 
 /// Writes the guards at a fraction of the step.
-pub(super) trait Probe: FnMut(f64, &mut Vec<f64>) -> Result<(), ReferenceError> {}
-impl<F: FnMut(f64, &mut Vec<f64>) -> Result<(), ReferenceError>> Probe for F {}
+pub(super) trait Probe: FnMut(f64, &mut Vec<f64>) -> Result<()> {}
+impl<F: FnMut(f64, &mut Vec<f64>) -> Result<()>> Probe for F {}
 
 #[derive(Default)]
 pub(super) struct EventSearch {
@@ -37,7 +37,7 @@ impl EventSearch {
         &mut self,
         resolution: f64,
         probe: &mut impl Probe,
-    ) -> Result<Option<f64>, ReferenceError> {
+    ) -> Result<Option<f64>> {
         for sample in 1..=PARTS {
             probe(fraction_at(sample), &mut self.samples[sample])?;
         }
@@ -80,7 +80,7 @@ impl EventSearch {
         mut near: f64,
         mut far: f64,
         probe: &mut impl Probe,
-    ) -> Result<Option<f64>, ReferenceError> {
+    ) -> Result<Option<f64>> {
         let section =
             |from: f64, to: f64| from + (2.0 - std::f64::consts::GOLDEN_RATIO) * (to - from);
         let mut trial = section(near, far);

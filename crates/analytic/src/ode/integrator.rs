@@ -3,7 +3,7 @@
 use super::dop853::Dop853;
 use super::events::EventSearch;
 use super::radau::Radau;
-use super::{Attempt, Counted, System};
+use super::{Attempt, Counted, Result, System};
 use crate::ReferenceError;
 
 /// In s. The step grows or shrinks from here within a few attempts.
@@ -66,8 +66,10 @@ impl<'a, S: System> Integrator<'a, S> {
         tolerance: f64,
         end_time: f64,
         times: usize,
-    ) -> Result<Self, ReferenceError> {
+    ) -> Result<Self> {
         let size = initial.len();
+        let last =
+            Step { start_time: 0.0, start: initial.to_vec(), length: 0.0, can_interpolate: false };
         let mut integrator = Self {
             system: Counted { system, evaluations: 0 },
             tolerance,
@@ -77,12 +79,7 @@ impl<'a, S: System> Integrator<'a, S> {
             implicit: Radau::new(size),
             stiff: false,
             events: EventSearch::default(),
-            last: Step {
-                start_time: 0.0,
-                start: initial.to_vec(),
-                length: 0.0,
-                can_interpolate: false,
-            },
+            last,
             time: 0.0,
             y: initial.to_vec(),
             rates: vec![0.0; size],
@@ -97,7 +94,7 @@ impl<'a, S: System> Integrator<'a, S> {
     }
 
     /// Writes the state at a time, which is not before the one last asked for.
-    pub(super) fn state_at(&mut self, time: f64, out: &mut [f64]) -> Result<(), ReferenceError> {
+    pub(super) fn state_at(&mut self, time: f64, out: &mut [f64]) -> Result<()> {
         while self.time <= time {
             if self.restart_is_due {
                 self.restart()?;
@@ -131,7 +128,7 @@ impl<'a, S: System> Integrator<'a, S> {
         format!("DOP853{stiff} at a tolerance of {:e}{events}", self.tolerance)
     }
 
-    fn restart(&mut self) -> Result<(), ReferenceError> {
+    fn restart(&mut self) -> Result<()> {
         self.piece_end =
             self.system.system.restart(self.time, &mut self.y).map_err(|e| e.at(self.time))?;
         self.restart_is_due = false;
@@ -142,7 +139,7 @@ impl<'a, S: System> Integrator<'a, S> {
     }
 
     /// Takes one step, shortening it until it is accurate.
-    fn step(&mut self) -> Result<(), ReferenceError> {
+    fn step(&mut self) -> Result<()> {
         let stop = self.piece_end.map_or(self.end_time, |end| end.min(self.end_time));
         let longest = self.system.system.longest_step(&self.y, &self.rates);
         let (mut most_growth, mut failure) = (4.0, None);
@@ -174,7 +171,7 @@ impl<'a, S: System> Integrator<'a, S> {
     }
 
     /// Leaves the state after a step in `scratch`. Returns the error and its order.
-    fn attempt(&mut self, step: f64) -> (Result<f64, ReferenceError>, f64) {
+    fn attempt(&mut self, step: f64) -> (Result<f64>, f64) {
         let Self { system, scratch, .. } = self;
         let attempt = Attempt { y: &self.y, rates: &self.rates, step, tolerance: self.tolerance };
         self.tally.attempts += 1;
@@ -185,7 +182,7 @@ impl<'a, S: System> Integrator<'a, S> {
         }
     }
 
-    fn accept(&mut self, end_time: f64, error: f64) -> Result<(), ReferenceError> {
+    fn accept(&mut self, end_time: f64, error: f64) -> Result<()> {
         std::mem::swap(&mut self.last.start, &mut self.y);
         std::mem::swap(&mut self.y, &mut self.scratch);
         self.last.start_time = self.time;
@@ -205,7 +202,7 @@ impl<'a, S: System> Integrator<'a, S> {
     }
 
     /// Cuts the last step short at its first event.
-    fn stop_at_event(&mut self) -> Result<(), ReferenceError> {
+    fn stop_at_event(&mut self) -> Result<()> {
         if self.events.at_start().is_empty() {
             return Ok(());
         }
@@ -227,7 +224,7 @@ impl<'a, S: System> Integrator<'a, S> {
         Ok(())
     }
 
-    fn prepare_interpolant(&mut self) -> Result<(), ReferenceError> {
+    fn prepare_interpolant(&mut self) -> Result<()> {
         let Step { start, length, can_interpolate, .. } = &mut self.last;
         if !std::mem::replace(can_interpolate, true) {
             self.explicit.prepare_interpolant(&mut self.system, start, *length, &self.rates)?;
@@ -250,7 +247,7 @@ impl<'a, S: System> Integrator<'a, S> {
     }
 
     /// Gives up when the work is spent, and sooner if it is clear that it will be.
-    fn check_work(&self) -> Result<(), ReferenceError> {
+    fn check_work(&self) -> Result<()> {
         let share = (0.1 + 10.0 * self.time / self.end_time).min(1.0);
         if self.system.evaluations as f64 <= share * self.allowed_evaluations as f64 {
             return Ok(());

@@ -9,7 +9,7 @@ mod tests;
 
 use integrator::Integrator;
 
-use crate::{ReferenceError, Solution};
+use crate::{Result, Solution};
 
 /// The error allowed in one step, relative to 1 + |y|.
 const TOLERANCE: f64 = 1e-13;
@@ -24,14 +24,14 @@ pub(crate) trait System {
     ///
     /// Called at time zero, at the time that it last returned, and just after a guard has gone
     /// negative. No guard may be negative once it returns.
-    fn restart(&mut self, time: f64, y: &mut [f64]) -> Result<Option<f64>, ReferenceError>;
+    fn restart(&mut self, time: f64, y: &mut [f64]) -> Result<Option<f64>>;
 
     /// The present piece's f, which must carry on smoothly past its guards.
-    fn derivative(&mut self, y: &[f64], rates: &mut [f64]) -> Result<(), ReferenceError>;
+    fn derivative(&mut self, y: &[f64], rates: &mut [f64]) -> Result<()>;
 
     /// Pushes smooth values, as many at each call within a piece. The piece ends where one goes
     /// negative.
-    fn guards(&mut self, y: &[f64], values: &mut Vec<f64>) -> Result<(), ReferenceError>;
+    fn guards(&mut self, y: &[f64], values: &mut Vec<f64>) -> Result<()>;
 
     /// Whether a component's error counts as a velocity's or as a position's.
     fn is_velocity(&self, index: usize) -> bool;
@@ -59,7 +59,7 @@ pub(crate) fn solve<S: System + Clone>(
     initial: &[f64],
     times: &[f64],
     mut record: impl FnMut(&[f64]),
-) -> Result<Solution<()>, ReferenceError> {
+) -> Result<Solution<()>> {
     let end = times.last().copied().unwrap_or(0.0);
     assert!(
         times.is_sorted() && end.is_finite() && times.first().is_none_or(|&first| first >= 0.0),
@@ -121,12 +121,12 @@ struct Counted<'a, S> {
 }
 
 impl<S: System> Counted<'_, S> {
-    fn derivative(&mut self, y: &[f64], rates: &mut [f64]) -> Result<(), ReferenceError> {
+    fn derivative(&mut self, y: &[f64], rates: &mut [f64]) -> Result<()> {
         self.evaluations += 1;
         self.system.derivative(y, rates)
     }
 
-    fn guards(&mut self, y: &[f64], values: &mut Vec<f64>) -> Result<(), ReferenceError> {
+    fn guards(&mut self, y: &[f64], values: &mut Vec<f64>) -> Result<()> {
         self.evaluations += 1;
         self.system.guards(y, values)
     }

@@ -9,8 +9,7 @@ use std::sync::LazyLock;
 
 use nalgebra::{Complex, DMatrix, DVector, Dyn, LU};
 
-use super::{Attempt, Counted, System, add_scaled, combine};
-use crate::ReferenceError;
+use super::{Attempt, Counted, Result, System, add_scaled, combine};
 
 const STAGES: usize = 8;
 
@@ -145,7 +144,7 @@ impl Radau {
         system: &mut Counted<impl System>,
         attempt: Attempt,
         end: &mut [f64],
-    ) -> Result<f64, ReferenceError> {
+    ) -> Result<f64> {
         if !self.jacobian_is_fresh {
             self.differentiate(system, attempt)?;
         }
@@ -173,7 +172,7 @@ impl Radau {
         &mut self,
         system: &mut Counted<impl System>,
         Attempt { y, rates, .. }: Attempt,
-    ) -> Result<(), ReferenceError> {
+    ) -> Result<()> {
         self.jacobian.resize_mut(y.len(), y.len(), 0.0);
         self.scratch.copy_from_slice(y);
         for (index, column) in self.jacobian.as_mut_slice().chunks_mut(y.len()).enumerate() {
@@ -222,11 +221,7 @@ impl Radau {
     }
 
     /// One step of Newton's iteration. Returns its size, in units of the tolerance.
-    fn iterate(
-        &mut self,
-        system: &mut Counted<impl System>,
-        attempt: Attempt,
-    ) -> Result<f64, ReferenceError> {
+    fn iterate(&mut self, system: &mut Counted<impl System>, attempt: Attempt) -> Result<f64> {
         for (stage, residual) in self.residuals.iter_mut().enumerate() {
             combine(&mut self.scratch, attempt.y, [(1.0, &self.changes[stage])]);
             system.derivative(&self.scratch, residual)?;

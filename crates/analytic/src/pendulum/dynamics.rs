@@ -1,6 +1,6 @@
 //! The equation of motion of one rigid body on a fixed hinge.
 
-use model::{BodyTree, Motion};
+use model::{Mechanism, Motion, Schedule};
 use nalgebra::{UnitComplex, Vector3};
 
 /// Where a pendulum is and how fast it turns.
@@ -10,6 +10,15 @@ pub struct PendulumState {
     pub angle: f64,
     /// In rad/s.
     pub rate: f64,
+}
+
+/// A pendulum that is driven from a state, and the times at which its motion is wanted.
+#[derive(Clone, Copy)]
+pub(super) struct Problem<'a> {
+    pub pendulum: &'a Pendulum,
+    pub initial: PendulumState,
+    pub torques: &'a Schedule<f64>,
+    pub times: &'a [f64],
 }
 
 /// A rigid body on a fixed hinge: I θ̈ = G sin θ + τ − b θ̇ − f sign θ̇, with θ from upright.
@@ -33,21 +42,19 @@ impl Pendulum {
         let upright = if level_torque == 0.0 {
             UnitComplex::identity()
         } else {
-            UnitComplex::from_cos_sin_unchecked(
-                sine_torque / level_torque,
-                -cosine_torque / level_torque,
-            )
+            let (cos, sin) = (sine_torque / level_torque, -cosine_torque / level_torque);
+            UnitComplex::from_cos_sin_unchecked(cos, sin)
         };
         Self { inertia, level_torque, upright, gravity_rounding: 0.0, damping: 0.0, friction: 0.0 }
     }
 
-    /// From a robot on a fixed base, under a gravity in the world frame, in m/s².
+    /// From a mechanism, under a gravity in the world frame, in m/s².
     ///
     /// The hinge, the centre of mass and gravity may point anywhere. `None` unless exactly one
-    /// joint moves, and it turns.
-    pub fn from_tree(tree: &BodyTree, gravity: &Vector3<f64>) -> Option<Self> {
-        let ([joint], [_, body]) = (&tree.joints[..], &tree.bodies[..]) else { return None };
-        if joint.motion != Motion::Turn {
+    /// joint moves, it turns, and the base is fixed.
+    pub fn of(mechanism: &Mechanism, gravity: &Vector3<f64>) -> Option<Self> {
+        let ([joint], [_, body]) = (mechanism.joints(), mechanism.bodies()) else { return None };
+        if joint.motion() != Motion::Turn || mechanism.coordinates().floating_base() {
             return None;
         }
         // All in the body's frame with the hinge at zero.
@@ -61,7 +68,7 @@ impl Pendulum {
         let (sine_torque, cosine_torque) =
             (-level_arm.dot(&axis.cross(&weight)), level_arm.dot(&weight));
 
-        let mut pendulum = Self::new(inertia, sine_torque, cosine_torque);
+        let mut pendulum = Self::new(inertia + joint.armature, sine_torque, cosine_torque);
         if sine_torque != 0.0 && cosine_torque != 0.0 {
             let torque_rounding = 4.0 * f64::EPSILON * body.center_of_mass.norm() * weight.norm();
             pendulum.gravity_rounding = (torque_rounding / pendulum.level_torque).min(1.0);
@@ -168,9 +175,7 @@ impl Pendulum {
             upright: self.upright * UnitComplex::new(uphill * self.gravity_rounding),
             ..*self
         };
-        (
-            pendulum,
-            PendulumState { rate: initial.rate * (1.0 + sign * 12.0 * f64::EPSILON), ..initial },
-        )
+        let rate = initial.rate * (1.0 + sign * 12.0 * f64::EPSILON);
+        (pendulum, PendulumState { rate, ..initial })
     }
 }

@@ -72,13 +72,8 @@ impl EllipticSolution {
     pub fn new(pendulum: &Pendulum, initial: PendulumState) -> Option<Self> {
         (pendulum.damping == 0.0 && pendulum.friction == 0.0).then(|| {
             let (orbit, initial_phase, phase_rate) = find_orbit(pendulum, initial);
-            Self {
-                initial,
-                orbit,
-                initial_phase,
-                phase_rate,
-                initial_swing: orbit.at(initial_phase).0,
-            }
+            let initial_swing = orbit.at(initial_phase).0;
+            Self { initial, orbit, initial_phase, phase_rate, initial_swing }
         })
     }
 

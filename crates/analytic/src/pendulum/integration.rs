@@ -2,20 +2,16 @@
 
 use model::Schedule;
 
+use super::dynamics::Problem;
 use super::{Pendulum, PendulumState};
 use crate::{ReferenceError, Solution, ode};
 
-pub(super) fn integrate(
-    pendulum: &Pendulum,
-    initial: PendulumState,
-    torques: &Schedule<f64>,
-    times: &[f64],
-) -> Result<Solution<Vec<PendulumState>>, ReferenceError> {
+pub(super) fn integrate(problem: Problem) -> Result<Solution<Vec<PendulumState>>, ReferenceError> {
+    let Problem { pendulum, initial, torques, times } = problem;
     let mut swing = Swing { pendulum, torques, torque: 0.0, direction: None };
     let mut states = Vec::with_capacity(times.len());
-    let solution = ode::solve(&mut swing, &[initial.angle, initial.rate], times, |row| {
-        states.push(from_row(row))
-    })?;
+    let record = |row: &[f64]| states.push(from_row(row));
+    let solution = ode::solve(&mut swing, &[initial.angle, initial.rate], times, record)?;
     Ok(solution.with_states(states))
 }
 

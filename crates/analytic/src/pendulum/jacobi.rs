@@ -14,14 +14,12 @@ impl Jacobi {
     /// By the descending Landen transformation (DLMF 22.7.1–3), for 0 < `complement` ≤ 1.
     pub(super) fn new(argument: f64, complement: f64) -> Self {
         let lower_modulus = (1.0 - complement) / (1.0 + complement);
+        let lower_argument = argument * 0.5 * (1.0 + complement);
         if lower_modulus <= f64::EPSILON || lower_modulus.is_nan() {
-            let (sn, cn) = (argument * 0.5 * (1.0 + complement)).sin_cos();
+            let (sn, cn) = lower_argument.sin_cos();
             return Self { sn, cn, dn: 1.0 };
         }
-        let lower = Self::new(
-            argument * 0.5 * (1.0 + complement),
-            2.0 * complement.sqrt() / (1.0 + complement),
-        );
+        let lower = Self::new(lower_argument, 2.0 * complement.sqrt() / (1.0 + complement));
         let shift = lower_modulus * lower.sn * lower.sn;
         let one_less_shift = if shift < 0.5 {
             1.0 - shift

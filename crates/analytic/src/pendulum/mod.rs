@@ -28,4 +28,6 @@ mod solve;
 pub use cylinder::Cylinder;
 pub use dynamics::{Pendulum, PendulumState};
 pub use elliptic::{EllipticSolution, Regime};
-pub use solve::solve;
+pub use solve::trajectory;
+
+pub use crate::compat::solve_pendulum as solve;

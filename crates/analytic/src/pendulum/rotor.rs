@@ -1,7 +1,6 @@
 //! The exact motion when gravity has no torque: I θ̈ = τ − b θ̇ − f sign θ̇ is linear between stops.
 
-use model::Schedule;
-
+use super::dynamics::Problem;
 use super::{Pendulum, PendulumState};
 
 /// A stretch of θ̈ = `drive` − `decay_rate` θ̇.
@@ -53,18 +52,14 @@ fn exponential_remainders(x: f64) -> (f64, f64) {
 }
 
 /// The state at each time, and the number of stretches that led to it.
-pub(super) fn motion(
-    rotor: &Pendulum,
-    initial: PendulumState,
-    torque: &Schedule<f64>,
-    times: &[f64],
-) -> Vec<(PendulumState, u32)> {
-    let mut stretch = Stretch::new(rotor, 0.0, initial, *torque.at(0.0));
+pub(super) fn motion(problem: Problem) -> Vec<(PendulumState, u32)> {
+    let Problem { pendulum: rotor, initial, torques, times } = problem;
+    let mut stretch = Stretch::new(rotor, 0.0, initial, *torques.at(0.0));
     let mut stretches = 1;
     let mut states = Vec::with_capacity(times.len());
     for &time in times {
         loop {
-            let [stop, change] = [stretch.stop(), torque.next_change(stretch.start)]
+            let [stop, change] = [stretch.stop(), torques.next_change(stretch.start)]
                 .map(|end| end.unwrap_or(f64::INFINITY));
             let end = stop.min(change);
             if end > time || end.is_infinite() {
@@ -74,7 +69,7 @@ pub(super) fn motion(
             if stop <= change {
                 state.rate = 0.0;
             }
-            stretch = Stretch::new(rotor, end, state, *torque.at(end));
+            stretch = Stretch::new(rotor, end, state, *torques.at(end));
             stretches += 1;
         }
         states.push((stretch.at(time), stretches));

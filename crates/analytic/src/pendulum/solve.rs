@@ -1,13 +1,17 @@
 //! The true motion of a pendulum: in closed form where there is one, and otherwise integrated.
 
-use model::{BodyTree, RobotScenario, Schedule, States};
+use model::scenario::RobotScenario;
+use model::{Schedule, States};
 
+use super::dynamics::Problem;
 use super::integration::integrate;
 use super::{EllipticSolution, Pendulum, PendulumState, rotor};
-use crate::{ReferenceError, Solution};
+use crate::{ReferenceError, Result, Solution};
 
 /// What a closed form may lose to rounding, relative to the largest value so far.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
+
+type Swings = Solution<Vec<PendulumState>>;
 
 /// The true motion of a scenario, at times in s that rise from zero or later.
 ///
@@ -18,40 +22,29 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 ///
 /// # Panics
 /// May panic unless the times are finite, at least zero and in order.
-pub fn solve(
-    scenario: &RobotScenario,
-    times: &[f64],
-) -> Option<Result<Solution<States>, ReferenceError>> {
-    if scenario.initial.base.is_some() {
-        return None;
-    }
-    let tree = BodyTree::from(&scenario.urdf.robot);
-    let pendulum = Pendulum::from_tree(&tree, &scenario.gravity)?;
+pub fn trajectory(scenario: &RobotScenario, times: &[f64]) -> Option<Result<Solution<States>>> {
+    let mechanism = &scenario.robot.mechanism;
+    let pendulum = Pendulum::of(mechanism, &scenario.gravity)?;
     if pendulum.inertia <= 0.0 {
-        return Some(Err(ReferenceError::SingularMassMatrix {
-            joint: Some(tree.joints[0].name.clone()),
-        }));
+        let joint = Some(mechanism.joints()[0].name.clone());
+        return Some(Err(ReferenceError::SingularMassMatrix { joint }));
     }
-    let initial = PendulumState {
-        angle: scenario.initial.positions[0],
-        rate: scenario.initial.velocities[0],
-    };
+    let start = &scenario.initial;
+    let initial = PendulumState { angle: start.positions[0], rate: start.velocities[0] };
     let rows = scenario.inputs.rows().iter().map(|(time, input)| (*time, input.efforts[0]));
     let torques = Schedule::from_rows(rows.collect())?;
-    Some(motion(&pendulum, initial, &torques, times).map(|solution| {
-        let mut states = States::new(scenario.initial.layout());
-        solution.states.iter().for_each(|state| states.push_row([state.angle, state.rate]));
-        let Solution { position_errors, velocity_errors, method, warnings, .. } = solution;
-        Solution { states, position_errors, velocity_errors, method, warnings }
-    }))
+    Some(motion(Problem { pendulum: &pendulum, initial, torques: &torques, times }).map(
+        |solution| {
+            let mut states = States::of(&mechanism.coordinates());
+            solution.states.iter().for_each(|state| states.push_row([state.angle, state.rate]));
+            let Solution { position_errors, velocity_errors, method, warnings, .. } = solution;
+            Solution { states, position_errors, velocity_errors, method, warnings }
+        },
+    ))
 }
 
-fn motion(
-    pendulum: &Pendulum,
-    initial: PendulumState,
-    torques: &Schedule<f64>,
-    times: &[f64],
-) -> Result<Solution<Vec<PendulumState>>, ReferenceError> {
+fn motion(problem: Problem) -> Result<Swings> {
+    let Problem { pendulum, initial, torques, times } = problem;
     let all_torques = || torques.rows().iter().map(|row| row.1);
     if all_torques().all(|torque| torque == 0.0)
         && let Some(solution) = elliptic(pendulum, initial, times)
@@ -61,19 +54,15 @@ fn motion(
         let exact = times.iter().map(|_| (initial, PendulumState::default()));
         Ok(closed_form("closed form (at rest)", exact))
     } else if pendulum.level_torque == 0.0 {
-        Ok(without_gravity(pendulum, initial, torques, times))
+        Ok(without_gravity(problem))
     } else {
-        integrate(pendulum, initial, torques, times)
+        integrate(problem)
     }
 }
 
 /// The formula is exact, but near the separatrix it magnifies the rounding of its own parameters.
 /// So its error is taken from two problems that differ from this one by rounding alone.
-fn elliptic(
-    pendulum: &Pendulum,
-    initial: PendulumState,
-    times: &[f64],
-) -> Option<Solution<Vec<PendulumState>>> {
+fn elliptic(pendulum: &Pendulum, initial: PendulumState, times: &[f64]) -> Option<Swings> {
     let exact = EllipticSolution::new(pendulum, initial)?;
     let [higher, lower] = [1.0, -1.0].map(|sign| {
         let (pendulum, initial) = pendulum.neighbour(initial, sign);
@@ -95,15 +84,10 @@ fn elliptic(
     Some(closed_form("closed form (Jacobi elliptic functions)", samples))
 }
 
-fn without_gravity(
-    pendulum: &Pendulum,
-    initial: PendulumState,
-    torques: &Schedule<f64>,
-    times: &[f64],
-) -> Solution<Vec<PendulumState>> {
-    let mut top_speed = initial.rate.abs();
-    let states = rotor::motion(pendulum, initial, torques, times);
-    let samples = states.into_iter().zip(times).map(|((state, stretches), time)| {
+fn without_gravity(problem: Problem) -> Swings {
+    let mut top_speed = problem.initial.rate.abs();
+    let states = rotor::motion(problem).into_iter();
+    let samples = states.zip(problem.times).map(|((state, stretches), time)| {
         top_speed = top_speed.max(state.rate.abs());
         let rounding = ROUNDING * f64::from(stretches);
         let angle = rounding * (state.angle.abs() + top_speed * time);
@@ -116,22 +100,12 @@ fn without_gravity(
 fn closed_form(
     method: &str,
     samples: impl Iterator<Item = (PendulumState, PendulumState)>,
-) -> Solution<Vec<PendulumState>> {
-    let mut worst = PendulumState::default();
-    let (states, (position_errors, velocity_errors)) = samples
-        .map(|(state, error)| {
-            worst = PendulumState {
-                angle: worst.angle.max(error.angle),
-                rate: worst.rate.max(error.rate),
-            };
-            (state, (worst.angle, worst.rate))
-        })
-        .unzip();
-    Solution {
-        states,
-        position_errors,
-        velocity_errors,
-        method: method.into(),
-        warnings: Vec::new(),
-    }
+) -> Swings {
+    let (mut angle, mut rate) = (0.0_f64, 0.0_f64);
+    let worst_so_far = |(state, error): (_, PendulumState)| {
+        (angle, rate) = (angle.max(error.angle), rate.max(error.rate));
+        (state, (angle, rate))
+    };
+    let (states, (position_errors, velocity_errors)) = samples.map(worst_so_far).unzip();
+    Solution { states, position_errors, velocity_errors, method: method.into(), warnings: vec![] }
 }

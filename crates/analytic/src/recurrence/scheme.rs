@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use model::BodyTree;
+use model::Mechanism;
 
 /// Which velocity the damping force of a step is taken at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,15 +93,16 @@ impl Scheme {
     }
 
     /// The schemes that differ on this robot. Without losses or a free base, several are one.
-    pub fn distinct(schemes: &[Self], tree: &BodyTree, floating_base: bool) -> Vec<Self> {
-        let damped = tree.joints.iter().any(|joint| joint.damping != 0.0);
-        let rubs = tree.joints.iter().any(|joint| joint.friction != 0.0);
+    pub fn distinct_on(schemes: &[Self], mechanism: &Mechanism) -> Vec<Self> {
+        let floating_base = mechanism.coordinates().floating_base();
+        let damped = mechanism.joints().iter().any(|joint| joint.damping != 0.0);
+        let rubs = mechanism.joints().iter().any(|joint| joint.friction != 0.0);
         let mut distinct = Vec::new();
         for mut scheme in schemes.iter().copied() {
             // No Coriolis force acts along a lone joint on a fixed base.
             if scheme == Self::ImplicitCoriolis
                 && !floating_base
-                && tree.joints.iter().all(|joint| joint.parent == 0)
+                && mechanism.joints().iter().all(|joint| joint.parent == 0)
             {
                 scheme =
                     Self::SemiImplicitEuler { damping: Damping::Implicit, turn: Turn::Exponential };

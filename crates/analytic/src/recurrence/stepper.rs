@@ -1,11 +1,11 @@
 //! Takes a scheme's steps on the exact model.
 
-use model::{BodyTree, Conditions, Input, State};
+use model::{Conditions, Input, Mechanism, State};
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
 use super::{Damping, Scheme, Turn};
-use crate::ReferenceError;
-use crate::multibody::{Dynamics, Grip, StepTerms, row_rates};
+use crate::Result;
+use crate::multibody::{Dynamics, Grip, StepTerms};
 
 /// Each row weights the rates so far into the next stage's state, and the last into the result.
 type Tableau = &'static [&'static [f64]];
@@ -35,16 +35,21 @@ pub struct Recurrence {
 }
 
 impl Recurrence {
-    /// At a state. The base floats if that has one.
-    pub fn new(tree: &BodyTree, scheme: Scheme, conditions: &Conditions, initial: &State) -> Self {
-        let row = vec![0.0; initial.layout().width()];
+    /// At a state of the mechanism.
+    pub fn start(
+        mechanism: &Mechanism,
+        scheme: Scheme,
+        conditions: &Conditions,
+        initial: &State,
+    ) -> Self {
+        let row = vec![0.0; initial.coordinates().width()];
         Self {
-            dynamics: Dynamics::new(tree, initial.base.is_some()),
+            dynamics: Dynamics::of(mechanism),
             scheme,
             conditions: *conditions,
             state: initial.clone(),
             steps: 0,
-            base_center: tree.bodies[0].mass_properties.center_of_mass,
+            base_center: mechanism.bodies()[0].mass_properties.center_of_mass,
             trial: initial.clone(),
             rates: std::array::from_fn(|_| row.clone()),
             stage: row.clone(),
@@ -58,7 +63,7 @@ impl Recurrence {
     ///
     /// # Errors
     /// If the mass matrix is not positive definite, which a diverged state can cause too.
-    pub fn step(&mut self, input: &Input) -> Result<&State, ReferenceError> {
+    pub fn step(&mut self, input: &Input) -> Result<&State> {
         match self.scheme {
             Scheme::SemiImplicitEuler { damping, turn } => self.semi_implicit(input, damping, turn),
             Scheme::ImplicitCoriolis => self.implicit_coriolis(input),
@@ -72,12 +77,7 @@ impl Recurrence {
         Ok(&self.state)
     }
 
-    fn semi_implicit(
-        &mut self,
-        input: &Input,
-        damping: Damping,
-        turn: Turn,
-    ) -> Result<(), ReferenceError> {
+    fn semi_implicit(&mut self, input: &Input, damping: Damping, turn: Turn) -> Result<()> {
         let terms = if damping == Damping::ImplicitBeforeFriction {
             self.try_without_friction(input)?;
             StepTerms { damping_at: &self.trial.velocities, ..StepTerms::at(&self.state, false) }
@@ -92,7 +92,7 @@ impl Recurrence {
     }
 
     /// Sets `trial` to the present pose, with the velocities after a step of implicit damping.
-    fn try_without_friction(&mut self, input: &Input) -> Result<(), ReferenceError> {
+    fn try_without_friction(&mut self, input: &Input) -> Result<()> {
         let Self { dynamics, conditions, state, trial, .. } = self;
         let terms = StepTerms { friction: false, ..StepTerms::at(state, true) };
         let accelerations = dynamics.forward_over_step(conditions, state, input, terms)?;
@@ -103,7 +103,7 @@ impl Recurrence {
         Ok(())
     }
 
-    fn implicit_coriolis(&mut self, input: &Input) -> Result<(), ReferenceError> {
+    fn implicit_coriolis(&mut self, input: &Input) -> Result<()> {
         self.try_without_friction(input)?;
         let Self { dynamics, conditions, state, trial, base_center, .. } = self;
         let terms = StepTerms { coriolis_at: trial, ..StepTerms::at(state, true) };
@@ -133,26 +133,26 @@ impl Recurrence {
     /// Stops the joints that friction has stopped, and moves everything at its new velocity.
     fn advance_positions(&mut self, turn: Turn) {
         let step = self.conditions.timestep;
-        let State { base, positions, velocities } = &mut self.state;
-        if let Some(base) = base {
-            base.position += base.velocity * step;
-            base.orientation = turned(base.orientation, base.angular_velocity * step, turn);
-        }
-        for (joint, grip) in self.dynamics.grips().enumerate() {
+        for (velocity, grip) in self.state.velocities.iter_mut().zip(self.dynamics.grips()) {
             if grip == Grip::Stuck {
-                velocities[joint] = 0.0;
+                *velocity = 0.0;
             }
-            positions[joint] += velocities[joint] * step;
+        }
+        let before = self.state.base.unwrap_or_default().orientation;
+        self.state.coordinates().integrate(&mut self.state, step);
+        if let (Some(base), Turn::Cayley) = (&mut self.state.base, turn) {
+            let change = Quaternion::from_parts(1.0, base.angular_velocity * step * 0.5);
+            base.orientation = UnitQuaternion::new_normalize(change * *before);
         }
     }
 
-    fn runge_kutta(&mut self, input: &Input, tableau: Tableau) -> Result<(), ReferenceError> {
+    fn runge_kutta(&mut self, input: &Input, tableau: Tableau) -> Result<()> {
         let Conditions { gravity, timestep } = &self.conditions;
         self.start.clear();
         self.start.extend(self.state.values());
         for (index, weights) in tableau.iter().enumerate() {
             let accelerations = self.dynamics.forward(gravity, &self.state, input)?;
-            row_rates(&self.state, accelerations, &mut self.rates[index]);
+            self.state.coordinates().row_rates(&self.state, accelerations, &mut self.rates[index]);
             for (column, value) in self.stage.iter_mut().enumerate() {
                 let terms = weights.iter().zip(&self.rates);
                 let rate: f64 = terms.map(|(weight, rates)| weight * rates[column]).sum();
@@ -166,21 +166,7 @@ impl Recurrence {
 
 /// Adds a step's worth of generalised accelerations to the velocities.
 fn accelerate(state: &mut State, accelerations: &[f64], step: f64) {
-    let (of_base, of_joints) = accelerations.split_at(accelerations.len() - state.velocities.len());
-    if let Some(base) = &mut state.base {
-        base.velocity += Vector3::from_column_slice(&of_base[..3]) * step;
-        base.angular_velocity += Vector3::from_column_slice(&of_base[3..]) * step;
-    }
-    for (velocity, acceleration) in state.velocities.iter_mut().zip(of_joints) {
+    for (velocity, acceleration) in state.generalized_velocities_mut().zip(accelerations) {
         *velocity += acceleration * step;
     }
-}
-
-/// An orientation after a step, where `sweep` is the step times the angular velocity.
-fn turned(from: UnitQuaternion<f64>, sweep: Vector3<f64>, turn: Turn) -> UnitQuaternion<f64> {
-    let change = match turn {
-        Turn::Exponential => UnitQuaternion::new_eps(sweep, 0.0).into_inner(),
-        Turn::Cayley => Quaternion::from_parts(1.0, sweep * 0.5),
-    };
-    UnitQuaternion::new_normalize(change * from.into_inner())
 }

@@ -25,7 +25,7 @@ fn track_and_loads(scenario: &BoatScenario, times: &[f64]) -> Vec<f64> {
 fn the_reference_tables_are_met() {
     for name in ["boat_coasting", "boat_dead_run", "boat_reach"] {
         let (times, want) = reference_table(name);
-        assert_agree(name, &track_and_loads(&boat_scenario(name), &times), &want, 1e-7);
+        assert_agree(name, &track_and_loads(&boat_scenario(name), &times), &want, 1e-10);
     }
 }
 
@@ -45,7 +45,7 @@ fn the_other_tack_is_the_mirror_image_of_the_table() {
     let (times, table) = reference_table("boat_reach");
     let signs = [1.0, -1.0, -1.0].into_iter().cycle();
     let want: Vec<f64> = table.iter().zip(signs).map(|(value, sign)| value * sign).collect();
-    assert_agree("the other tack", &track_and_loads(&scenario, &times), &want, 1e-7);
+    assert_agree("the other tack", &track_and_loads(&scenario, &times), &want, 1e-10);
 }
 
 #[test]

@@ -2,6 +2,12 @@
 //!
 //! Each agreement that `docs/models.md` states is printed by a test here, under `--nocapture`.
 
+#![allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "tests keep the released names working"
+)]
+
 mod boat_forces;
 mod boat_jumps;
 mod boat_motion;

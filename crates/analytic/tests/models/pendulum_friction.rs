@@ -16,7 +16,7 @@ fn the_reference_tables_are_met() {
     for name in ["pendulum_damped", "pendulum_dry_friction", "pendulum_driven"] {
         let (times, want) = reference_table(name);
         let solution = swing(&robot_scenario(name), &times);
-        assert_agree(name, &values(&solution.states), &want, 1e-9);
+        assert_agree(name, &values(&solution.states), &want, 1e-10);
         let stated = solution.position_errors[times.len() - 1];
         assert!(0.0 < stated && stated < 1e-9, "{name} states {stated:e}");
     }

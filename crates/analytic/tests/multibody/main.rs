@@ -1,5 +1,11 @@
 //! The multibody reference and the textbook recurrences.
 
+#![allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "tests keep the released names working"
+)]
+
 mod dynamics;
 mod friction;
 mod invariance;

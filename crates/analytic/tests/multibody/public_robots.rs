@@ -26,7 +26,7 @@ fn accelerations_agree_with_pinocchio() {
         let numbers = fields[2..].iter().map(|field| field.parse().unwrap()).collect();
         files.entry(fields[0]).or_default().insert(fields[1], numbers);
     }
-    assert!(!files.is_empty());
+    assert!(files.len() >= 16, "the README claims 16 robots, to 2e-14");
     for (file, rows) in files {
         let mut tree = BodyTree::from(&read(file));
         tree.joints.iter_mut().for_each(|joint| (joint.damping, joint.friction) = (0.0, 0.0));
@@ -42,7 +42,7 @@ fn accelerations_agree_with_pinocchio() {
             got.iter().zip(want).map(|(got, want)| (got - want).abs() / want.abs().max(1.0));
         let worst = errors.max_by(f64::total_cmp).unwrap();
         println!("{file}: {worst:.1e}");
-        assert!(worst < 1e-10, "{file}");
+        assert!(worst < 2e-14, "{file}");
     }
 }
 

@@ -72,12 +72,15 @@ fn assert_agrees(names: &[&str], tolerance: f64) {
     }
 }
 
+/// The README's figure.
+const CLAIMED: f64 = 1e-10;
+
 const FRICTIONLESS: [&str; 3] =
     ["pendulum_swing", "pendulum_over_the_top", "pendulum_near_upright"];
 
 #[test]
 fn the_arm_and_the_box_agree_with_their_tables() {
-    assert_agrees(&["arm_driven", "arm_dry_friction", "arm_floating", "box_tumbling"], 1e-8);
+    assert_agrees(&["arm_driven", "arm_dry_friction", "arm_floating", "box_tumbling"], CLAIMED);
 }
 
 #[test]
@@ -87,7 +90,7 @@ fn frictionless_pendulums_agree_with_their_tables() {
 
 #[test]
 fn pendulums_with_losses_agree_with_their_tables() {
-    assert_agrees(&["pendulum_damped", "pendulum_driven", "pendulum_dry_friction"], 1e-9);
+    assert_agrees(&["pendulum_damped", "pendulum_driven", "pendulum_dry_friction"], CLAIMED);
 }
 
 /// Only these tables are exact to the last digit, so only they show the reference's own error.
@@ -104,6 +107,6 @@ fn the_error_estimate_covers_the_true_error_without_dwarfing_it() {
 #[test]
 fn a_slightly_wrong_gravity_does_not_agree() {
     let mut scenario = read_scenario("arm_driven");
-    scenario.gravity *= 1.0 + 1e-7;
-    assert!(compare("arm_driven", &scenario).relative > 1e-8);
+    scenario.gravity *= 1.0 + 1e-9;
+    assert!(compare("arm_driven", &scenario).relative > CLAIMED);
 }

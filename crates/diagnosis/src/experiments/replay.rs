@@ -1,10 +1,9 @@
 //! Goes through a motion again, to see how fast it gets and whether it freezes.
 
-use backend::{EngineError, Simulation};
+use backend::Simulation;
 use model::{Conditions, Input, State, States};
 
-use crate::FailedMotion;
-use crate::kinematics::velocities;
+use crate::{FailedMotion, Result};
 
 /// The most steps of a motion that are run again.
 const MOST_STEPS: usize = 20_000;
@@ -24,24 +23,21 @@ pub(crate) struct Freeze {
 
 /// What a motion did, up to where it first froze.
 pub(crate) struct Replay {
-    /// For each freedom.
+    /// For each dof.
     pub peak_speeds: Vec<f64>,
     pub freeze: Option<Freeze>,
 }
 
-pub(crate) fn replay(
-    simulation: &mut dyn Simulation,
-    motion: &FailedMotion,
-) -> Result<Replay, EngineError> {
+pub(crate) fn replay(simulation: &mut dyn Simulation, motion: &FailedMotion) -> Result<Replay> {
     let FailedMotion { gravity, initial, inputs, clock, recorded } = *motion;
     let conditions = Conditions { gravity, timestep: clock.timestep() };
     let recorded = recorded.filter(|recorded| recorded.len() == clock.steps() + 1);
     if recorded.is_none() {
         simulation.reset(&conditions, initial)?;
     }
-    let mut peak_speeds: Vec<f64> = velocities(initial).map(f64::abs).collect();
+    let mut peak_speeds: Vec<f64> = initial.generalized_velocities().map(f64::abs).collect();
     let (mut before, mut last, mut changed_at) = (initial.clone(), initial.clone(), 0);
-    let (mut states, mut step) = (States::new(initial.layout()), 0);
+    let (mut states, mut step) = (States::of(&initial.coordinates()), 0);
     let steps = clock.steps().min(MOST_STEPS);
     while step < steps {
         let change =
@@ -60,10 +56,8 @@ pub(crate) fn replay(
                 return Ok(Replay { peak_speeds, freeze: None });
             }
             if state != last {
-                peak_speeds
-                    .iter_mut()
-                    .zip(velocities(&state))
-                    .for_each(|(peak, speed)| *peak = peak.max(speed.abs()));
+                let speeds = peak_speeds.iter_mut().zip(state.generalized_velocities());
+                speeds.for_each(|(peak, speed)| *peak = peak.max(speed.abs()));
                 (before, changed_at) = (std::mem::replace(&mut last, state), step + index + 1);
             }
         }

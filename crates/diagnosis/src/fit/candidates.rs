@@ -1,16 +1,12 @@
 //! Every change that is worth trying on a robot.
 
-use model::Robot;
+use model::mechanism::Builder;
 
-use super::{Change, Evidence, Fitter, Kind, Scope, Site, Story};
+use super::ImporterMistake::*;
+use super::{Change, Evidence, Fitter, ImporterMistake, Kind, Scope, Site};
 
-pub(crate) const STORIES: [Story; 5] = [
-    Story::RotationIgnored,
-    Story::ProductsDropped,
-    Story::ProductsNegated,
-    Story::CenterIgnored,
-    Story::FromShape,
-];
+pub(crate) const MISTAKES: [ImporterMistake; 5] =
+    [RotationIgnored, ProductsDropped, ProductsNegated, CenterIgnored, FromShape];
 const PERMUTATIONS: [[usize; 3]; 5] = [[0, 2, 1], [1, 0, 2], [2, 1, 0], [1, 2, 0], [2, 0, 1]];
 
 /// Tried at each place alone.
@@ -55,37 +51,36 @@ const PER_JOINT: &[Kind] = &[Kind::Damping, Kind::Friction, Kind::Armature, Kind
 
 /// The changes to try, each with the values from which its fit starts.
 pub(super) fn candidates(fitter: &Fitter) -> Vec<Change> {
-    let robot = fitter.file;
-    let floating = fitter.declared.floating_base;
-    let stories = STORIES.map(Kind::Story);
-    let permutations = PERMUTATIONS.map(|order| Kind::Story(Story::AxesPermuted(order)));
+    let parts = fitter.file;
+    let floating = parts.floating_base;
+    let mistakes = MISTAKES.map(Kind::Mistake);
+    let permutations = PERMUTATIONS.map(|order| Kind::Mistake(AxesPermuted(order)));
     let mut changes = Vec::new();
-    for &kind in [LOCAL, LOCAL_OR_DEFAULT, &stories, &permutations].concat().iter() {
-        let places = kind.site().places(robot).into_iter();
+    for &kind in [LOCAL, LOCAL_OR_DEFAULT, &mistakes, &permutations].concat().iter() {
+        let places = kind.site().places(parts).into_iter();
         let places = places.filter(|_| floating || kind.site() != Site::Base);
-        changes.extend(places.map(|place| Change::new(kind, Scope::One(place), robot)));
+        changes.extend(places.map(|place| Change::new(kind, Scope::One(place), parts)));
     }
-    let defaults = [LOCAL_OR_DEFAULT, DEFAULT, &stories].concat();
-    changes.extend(defaults.into_iter().map(|kind| Change::new(kind, Scope::All, robot)));
-    if robot.moving_joints().count() > 2 {
-        changes.extend(PER_JOINT.iter().map(|&kind| Change::new(kind, Scope::Each, robot)));
+    let defaults = [LOCAL_OR_DEFAULT, DEFAULT, &mistakes].concat();
+    changes.extend(defaults.into_iter().map(|kind| Change::new(kind, Scope::All, parts)));
+    // For one or two joints, a change at each is as simple.
+    if Site::MovingJoint.places(parts).len() > 2 {
+        changes.extend(PER_JOINT.iter().map(|&kind| Change::new(kind, Scope::Each, parts)));
     }
-    changes.extend(clamps(robot, fitter.evidence));
+    changes.extend(clamps(parts, fitter.evidence));
     changes
 }
 
 /// A clamp has no effect above the efforts that were tried, so its fit starts from among them.
-fn clamps(robot: &Robot, evidence: &Evidence) -> Vec<Change> {
+fn clamps(parts: &Builder, evidence: &Evidence) -> Vec<Change> {
     let mut clamps = Vec::new();
-    for (slot, joint) in Site::MovingJoint.places(robot).into_iter().enumerate() {
+    for (slot, joint) in Site::MovingJoint.places(parts).into_iter().enumerate() {
         let mut efforts: Vec<f64> =
             evidence.samples.iter().map(|sample| sample.input.efforts[slot].abs()).collect();
         efforts.sort_by(f64::total_cmp);
         for limit in [efforts[efforts.len() / 3], 0.99 * efforts[efforts.len() - 1]] {
-            clamps.push(Change {
-                values: vec![limit],
-                ..Change::new(Kind::Clamp, Scope::One(joint), robot)
-            });
+            let clamp = Change::new(Kind::Clamp, Scope::One(joint), parts);
+            clamps.push(Change { values: vec![limit], ..clamp });
         }
     }
     clamps

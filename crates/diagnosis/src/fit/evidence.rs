@@ -1,12 +1,12 @@
-//! What an engine did, and how far any plant is from doing the same.
+//! What an engine did, and how far any model is from doing the same.
 
 use nalgebra::DVector;
 
-use crate::design::Sample;
+use crate::candidate::{CandidateDynamics, CandidateModel};
 use crate::kinematics::BodyMotion;
-use crate::plant::{Mechanism, Plant};
+use crate::sample::Sample;
 
-/// Samples with an engine's accelerations. It has a row for each freedom of each sample.
+/// Samples with an engine's accelerations. It has a row for each dof of each sample.
 pub(crate) struct Evidence {
     pub samples: Vec<Sample>,
     /// The inverse of the error allowed in each row, or 0 where a row says nothing.
@@ -19,8 +19,8 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     /// Each row's imbalance, as a multiple of what is allowed.
-    pub(crate) fn residual(&self, mechanism: &mut Mechanism) -> DVector<f64> {
-        let forces = self.samples.iter().flat_map(|sample| mechanism.imbalance(sample));
+    pub(crate) fn residual(&self, candidate: &mut CandidateDynamics) -> DVector<f64> {
+        let forces = self.samples.iter().flat_map(|sample| candidate.imbalance(sample));
         DVector::from_iterator(self.weights.len(), forces).component_mul(&self.weights)
     }
 
@@ -32,31 +32,32 @@ impl Evidence {
         relative.norm() / (relative.len() as f64).sqrt()
     }
 
-    /// A difference of residuals under this is the reference's own round-off.
+    /// A difference of residuals under this is the reference's own round-off: some 16 roundings
+    /// lie between a body's inertia and a joint's force.
     pub(super) fn round_off(&self) -> f64 {
         16.0 * f64::EPSILON * self.weights.component_mul(&self.forces).norm()
     }
 }
 
-/// A plant's residual, and a quick way to that of any plant which differs from it in a few places.
+/// A model's residual, and a quick way to that of any model which differs from it in a few places.
 pub(super) struct Neighbourhood<'a> {
     evidence: &'a Evidence,
-    mechanism: Mechanism,
+    candidate: CandidateDynamics,
     motions: Vec<Vec<BodyMotion>>,
     pub residual: DVector<f64>,
 }
 
 impl<'a> Neighbourhood<'a> {
-    pub(super) fn of(plant: Plant, evidence: &'a Evidence) -> Self {
-        let mut mechanism = Mechanism::new(plant);
-        let motions = evidence.samples.iter().map(|sample| mechanism.motions(sample)).collect();
-        Self { evidence, residual: evidence.residual(&mut mechanism), mechanism, motions }
+    pub(super) fn of(model: CandidateModel, evidence: &'a Evidence) -> Self {
+        let mut candidate = CandidateDynamics::new(model);
+        let motions = evidence.samples.iter().map(|sample| candidate.motions(sample)).collect();
+        Self { evidence, residual: evidence.residual(&mut candidate), candidate, motions }
     }
 
-    /// Another plant's residual, less this one's.
-    pub(super) fn shift_to(&self, other: Plant) -> DVector<f64> {
-        let Some(difference) = self.mechanism.difference(&other) else {
-            return self.evidence.residual(&mut Mechanism::new(other)) - &self.residual;
+    /// Another model's residual, less this one's.
+    pub(super) fn shift_to(&self, other: CandidateModel) -> DVector<f64> {
+        let Some(difference) = self.candidate.difference(&other) else {
+            return self.evidence.residual(&mut CandidateDynamics::new(other)) - &self.residual;
         };
         let mut shift = DVector::zeros(self.residual.len());
         let rows = shift.as_mut_slice().chunks_mut(self.residual.len() / self.motions.len());

@@ -1,17 +1,24 @@
 //! Fits the values of a set of changes, and ranks what to add to it.
 
 use backend::Cause;
-use model::Robot;
+use model::mechanism::Builder;
 use nalgebra::DVector;
 
 use super::evidence::Neighbourhood;
 use super::least_squares::Basis;
 use super::{Change, Evidence, Kind, Scope};
-use crate::plant::{Mechanism, Plant};
+use crate::candidate::{CandidateDynamics, CandidateModel};
 use crate::tolerance::largest;
 
 /// Each further change or value must cut the misfit by this share, or by more if the rows are few.
 const PARSIMONY: f64 = 0.05;
+
+/// With few rows, each value must cut the misfit by this over their number, since it can always
+/// fit one of them.
+const ROWS_PER_VALUE: f64 = 5.0;
+
+/// A step or a restart that leaves more than this share of the misfit has stopped helping.
+const STALLED: f64 = 0.9;
 
 /// The complexity of an inertia of its own for every link. It is one mistake of an importer's,
 /// however many values it takes.
@@ -48,22 +55,25 @@ impl Fit {
 /// Holds changes to the evidence.
 pub(crate) struct Fitter<'a> {
     /// With names and shapes.
-    pub file: &'a Robot,
-    pub declared: &'a Plant,
+    pub file: &'a Builder,
+    pub declared: &'a CandidateModel,
     pub evidence: &'a Evidence,
 }
 
 impl Fitter<'_> {
-    pub(crate) fn plant<'c>(&self, changes: impl IntoIterator<Item = &'c Change>) -> Plant {
+    pub(crate) fn model<'c>(
+        &self,
+        changes: impl IntoIterator<Item = &'c Change>,
+    ) -> CandidateModel {
         let mut changes: Vec<&Change> = changes.into_iter().collect();
         changes.sort_by_key(|change| change.kind);
-        let mut plant = self.declared.clone();
-        changes.into_iter().for_each(|change| change.apply(&mut plant, self.file));
-        plant
+        let mut model = self.declared.clone();
+        changes.into_iter().for_each(|change| change.apply(&mut model, self.file));
+        model
     }
 
     pub(crate) fn residual(&self, changes: &[Change]) -> DVector<f64> {
-        self.evidence.residual(&mut Mechanism::new(self.plant(changes)))
+        self.evidence.residual(&mut CandidateDynamics::new(self.model(changes)))
     }
 
     /// Judges changes with the values that they have.
@@ -82,23 +92,22 @@ impl Fitter<'_> {
         let fits = sound && largest(residual.iter().copied()) <= 1.0;
         let mut fit = Fit { changes, misfit, fits, score: 0.0 };
         fit.score = fit.complexity() as f64
-            + misfit.hypot(self.evidence.noise).ln() / PARSIMONY.max(5.0 / rows);
+            + misfit.hypot(self.evidence.noise).ln() / PARSIMONY.max(ROWS_PER_VALUE / rows);
         fit
     }
 
     /// No effort on no mass balances any motion at all.
     fn is_vacuous(&self, changes: &[Change]) -> bool {
         let has = |cause| changes.iter().any(|change| change.kind.cause() == cause);
-        let cancels_effort = |plant: Plant| {
-            let gains = plant
-                .drives
-                .iter()
-                .map(|drive| drive.gain.abs().min(drive.effort_limit.abs() * 1e6));
-            gains.chain(plant.base.gains).any(|gain| gain.abs() < 0.02)
+        // A gain under 2%, or a clamp at some hundredths of a micronewton, lets no effort through.
+        let cancels_effort = |model: CandidateModel| {
+            let drives = model.drives.iter();
+            let gains = drives.map(|drive| drive.gain.abs().min(drive.effort_limit.abs() * 1e6));
+            gains.chain(model.base.gains).any(|gain| gain.abs() < 0.02)
         };
         has(Cause::Effort)
             && (has(Cause::Inertia) || has(Cause::Armature))
-            && cancels_effort(self.plant(changes))
+            && cancels_effort(self.model(changes))
     }
 
     /// Fits some changes with a further one at an index.
@@ -114,28 +123,31 @@ impl Fitter<'_> {
         }
         // A turn out of a robot's plane has no effect to first order, so a fit cannot start at zero.
         let askew = with(Change { values: vec![0.03, 0.05, 0.04], ..added.clone() });
-        if askew.misfit < 0.9 * fit.misfit { askew } else { fit }
+        if askew.misfit < STALLED * fit.misfit { askew } else { fit }
     }
 
     /// Fits the free values, by Gauss–Newton from those that they have.
     pub(crate) fn fit(&self, changes: Vec<Change>) -> Fit {
+        // Linear values settle in one iteration, and a turn in under ten.
         const ITERATIONS: usize = 24;
-        let mut here = Neighbourhood::of(self.plant(&changes), self.evidence);
+        let mut here = Neighbourhood::of(self.model(&changes), self.evidence);
         let mut best = self.summarise(changes, &here.residual);
         for _ in 0..ITERATIONS {
+            // So far under the noise, the start is exact already.
             if best.changes.iter().all(|change| change.free.is_empty())
                 || best.misfit < 1e-3 * self.evidence.noise
             {
                 break;
             }
             let steps = self.basis(&here, &best.changes).solve(-&here.residual);
+            // A full step overshoots where a turn or a clamp makes the forces nonlinear.
             let improvement = [1.0, 0.3, 0.03].into_iter().find_map(|length| {
                 let changes = moved(&best.changes, &steps, length);
-                let there = Neighbourhood::of(self.plant(&changes), self.evidence);
+                let there = Neighbourhood::of(self.model(&changes), self.evidence);
                 (there.residual.norm() < here.residual.norm()).then_some((changes, there))
             });
             let Some((changes, there)) = improvement else { break };
-            let settled = there.residual.norm() > 0.9 * here.residual.norm();
+            let settled = there.residual.norm() > STALLED * here.residual.norm();
             (best, here) = (self.summarise(changes, &there.residual), there);
             if settled || best.misfit < 0.1 * self.evidence.noise {
                 break;
@@ -150,12 +162,8 @@ impl Fitter<'_> {
         for (index, change) in changes.iter().enumerate() {
             for nudged in nudges(change) {
                 let others = changes[..index].iter().chain([&nudged]).chain(&changes[index + 1..]);
-                basis.offer(
-                    here.shift_to(self.plant(others)),
-                    &Basis::default(),
-                    noise,
-                    accuracy(change),
-                );
+                let column = here.shift_to(self.model(others));
+                basis.offer(column, &Basis::default(), noise, accuracy(change));
             }
         }
         basis
@@ -168,7 +176,7 @@ impl Fitter<'_> {
         changes: &[Change],
         candidates: &'c [Change],
     ) -> Vec<(f64, &'c Change)> {
-        let here = Neighbourhood::of(self.plant(changes), self.evidence);
+        let here = Neighbourhood::of(self.model(changes), self.evidence);
         let (known, noise) = (self.basis(&here, changes), self.evidence.round_off());
         let mut left = here.residual.clone();
         known.project_out(&mut left);
@@ -177,7 +185,7 @@ impl Fitter<'_> {
         let mut ranked = Vec::new();
         for candidate in candidates.iter().filter(|candidate| !present(candidate)) {
             let shift_by =
-                |added: &Change| here.shift_to(self.plant(changes.iter().chain([added])));
+                |added: &Change| here.shift_to(self.model(changes.iter().chain([added])));
             let mut shift = shift_by(candidate);
             let mut basis = Basis::default();
             for nudged in nudges(candidate) {
@@ -189,6 +197,7 @@ impl Fitter<'_> {
             shift += &left;
             basis.project_out(&mut shift);
             let share = shift.norm() / left.norm();
+            // Any column takes a percent or two of a residual by chance.
             if share < 0.98 {
                 ranked.push((share, candidate));
             }
@@ -198,7 +207,8 @@ impl Fitter<'_> {
     }
 }
 
-/// The move of a value over which its effect is taken to be linear.
+/// The move of a value over which its effect is taken to be linear. The error of that
+/// is as large, and round-off stays four decades under it.
 fn nudge(value: f64) -> f64 {
     1e-6 * value.abs().max(1.0)
 }

@@ -22,21 +22,15 @@ impl Basis {
     }
 
     /// Adds what is new in a column, beside this basis and an `outer` one, if that is more
-    /// than `noise` and than the column's own relative `accuracy`.
-    pub(super) fn offer(
-        &mut self,
-        mut column: DVector<f64>,
-        outer: &Self,
-        noise: f64,
-        accuracy: f64,
-    ) {
+    /// than `noise` and than the column's own relative `error`.
+    pub(super) fn offer(&mut self, mut column: DVector<f64>, outer: &Self, noise: f64, error: f64) {
         let whole = column.norm();
         let mut coordinates = None;
         if whole > noise {
             outer.project_out(&mut column);
             let mut known = self.project_out(&mut column);
             let new = column.norm();
-            if new > noise.max(accuracy * whole) {
+            if new > noise.max(error * whole) {
                 known.push(new);
                 coordinates = Some(known);
                 self.directions.push(column / new);

@@ -7,9 +7,9 @@ use super::hypothesis::SWEEPING;
 use super::simplify::prune;
 use super::{Change, Fit, Fitter, Kind, Scope, Site};
 
-/// The most changes that are tried together.
+/// The most changes that are tried together. No importer that we know makes more mistakes.
 const DEPTH: usize = 6;
-/// A further change must leave at most this share of the misfit.
+/// A further change must leave at most this share of the misfit, which fitting noise never does.
 const PROGRESS: f64 = 0.8;
 
 /// The best account of the evidence that could be found. It may not fit.
@@ -45,16 +45,16 @@ fn merged(fitter: &Fitter, fit: &Fit, candidates: &[Change]) -> Option<Fit> {
     let count = if fit.fits && fit.changes.len() > 2 { fit.changes.len() } else { 0 };
     let is_local = |index: usize| fit.changes[index].scope != Scope::All;
     let pairs = (0..count).flat_map(|second| (0..second).map(move |first| (first, second)));
-    let options = pairs.filter(|&(first, second)| is_local(first) || is_local(second)).flat_map(
-        |(first, second)| {
-            let mut rest = fit.without(second);
-            rest.remove(first);
-            children(fitter, &fitter.fit(rest), candidates, 2)
-        },
-    );
+    let pairs = pairs.filter(|&(first, second)| is_local(first) || is_local(second));
+    let options = pairs.flat_map(|(first, second)| {
+        let mut rest = fit.without(second);
+        rest.remove(first);
+        children(fitter, &fitter.fit(rest), candidates, 2)
+    });
     options
         .filter(|option| option.fits)
         .map(|option| prune(fitter, option))
+        // Half a value: simpler for real, and not by a last digit of the misfit.
         .find(|option| option.score < fit.score - 0.5)
 }
 
@@ -84,6 +84,7 @@ fn grow(fitter: &Fitter, start: Fit, candidates: &[Change], width: usize) -> Fit
         let mut grown: Vec<Fit> =
             beam.iter().flat_map(|fit| children(fitter, fit, candidates, width)).collect();
         grown.sort_by(|a, b| a.score.total_cmp(&b.score));
+        // Sets that leave the same misfit are one explanation under two names.
         grown.dedup_by(|a, b| !a.fits && (a.misfit / b.misfit - 1.0).abs() < 1e-3);
         let (fitting, mut rest): (Vec<Fit>, Vec<Fit>) = grown.into_iter().partition(|fit| fit.fits);
         let pruned = fitting.into_iter().take(width).map(|fit| prune(fitter, fit));
@@ -109,21 +110,14 @@ fn children(fitter: &Fitter, parent: &Fit, candidates: &[Change], width: usize) 
     let defaults: Vec<Change> =
         candidates.iter().filter(|change| change.scope == Scope::All).cloned().collect();
     let ranked = fitter.rank(&parent.changes, &defaults);
-    let fitting: Vec<Fit> = ranked
-        .iter()
-        .take(3)
-        .filter(|(share, _)| share * parent.misfit < 1.0)
-        .map(fitted)
-        .filter(|fit| fit.fits)
-        .collect();
+    let likely = ranked.iter().take(3).filter(|(share, _)| share * parent.misfit < 1.0);
+    let fitting: Vec<Fit> = likely.map(fitted).filter(|fit| fit.fits).collect();
     if !fitting.is_empty() {
         return fitting;
     }
     let ranked = fitter.rank(&parent.changes, candidates);
     let simple = ranked.iter().skip(2 * width).filter(|(_, change)| change.free.len() <= 1);
     let promising = ranked.iter().take(2 * width).chain(simple.take(width));
-    promising
-        .map(fitted)
-        .filter(|child| child.fits || child.misfit < PROGRESS * parent.misfit)
-        .collect()
+    let helps = |child: &Fit| child.fits || child.misfit < PROGRESS * parent.misfit;
+    promising.map(fitted).filter(helps).collect()
 }

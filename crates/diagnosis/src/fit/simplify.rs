@@ -18,56 +18,47 @@ pub(crate) struct Explanation {
     pub rivals: Vec<Vec<Change>>,
 }
 
+/// Whether the first fit may give way to the second, which is simpler.
+type Accept = fn(&Fit, &Fit) -> bool;
+
+const FITS_BETTER: Accept = |old, new| new.fits && new.score < old.score;
+
 /// Drops every change and every value that a fit does not need.
 pub(super) fn prune(fitter: &Fitter, fit: Fit) -> Fit {
     let fit = drop_changes(fitter, fit, |_, simpler| simpler.fits);
-    (0..fit.changes.len()).fold(fit, |fit, index| {
-        drop_values(fitter, fit, index, &|old, new| new.fits && new.score < old.score)
-    })
+    (0..fit.changes.len()).fold(fit, |fit, index| drop_values(fitter, fit, index, FITS_BETTER))
 }
 
 /// Of changes that leave something unexplained, those that are too large to be its shadow.
 pub(crate) fn keep_what_stands_out(fitter: &Fitter, fit: Fit) -> Fit {
     let fit = drop_changes(fitter, fit, |old, simpler| simpler.misfit < STANDS_OUT * old.misfit);
     (0..fit.changes.len()).fold(fit, |fit, index| {
-        drop_values(fitter, fit, index, &|old, new| new.misfit < 1.5 * old.misfit)
+        // A value that is missed by less than half the rest only fits that rest.
+        drop_values(fitter, fit, index, |old, new| new.misfit < 1.5 * old.misfit)
     })
 }
 
 /// Drops the least missed change for as long as that is acceptable.
-fn drop_changes(fitter: &Fitter, mut fit: Fit, accept: impl Fn(&Fit, &Fit) -> bool) -> Fit {
+fn drop_changes(fitter: &Fitter, mut fit: Fit, accept: Accept) -> Fit {
     loop {
         let simpler = (0..fit.changes.len()).map(|index| fitter.fit(fit.without(index)));
-        match simpler
-            .filter(|simpler| accept(&fit, simpler))
-            .min_by(|a, b| a.score.total_cmp(&b.score))
-        {
-            Some(simpler) => fit = simpler,
-            None => return fit,
-        }
+        let acceptable = simpler.filter(|simpler| accept(&fit, simpler));
+        let Some(best) = acceptable.min_by(|a, b| a.score.total_cmp(&b.score)) else { return fit };
+        fit = best;
     }
 }
 
 /// Holds as many of one change's values at zero as is acceptable.
-fn drop_values(
-    fitter: &Fitter,
-    mut fit: Fit,
-    index: usize,
-    accept: &dyn Fn(&Fit, &Fit) -> bool,
-) -> Fit {
-    let keeping = |fit: &Fit, keep: &dyn Fn(usize) -> bool| {
-        let mut changes = fit.changes.clone();
-        let Change { values, free, .. } = &mut changes[index];
-        free.iter().filter(|&&value| !keep(value)).for_each(|&value| values[value] = 0.0);
-        free.retain(|&value| keep(value));
-        changes
-    };
+fn drop_values(fitter: &Fitter, mut fit: Fit, index: usize, accept: Accept) -> Fit {
     let change = fit.changes[index].clone();
     if is_sweeping(&change) {
         return fit;
     }
     for &dropped in change.free.iter().rev() {
-        let simpler = fitter.fit(keeping(&fit, &|value| value != dropped));
+        let mut changes = fit.changes.clone();
+        changes[index].values[dropped] = 0.0;
+        changes[index].free.retain(|&value| value != dropped);
+        let simpler = fitter.fit(changes);
         if accept(&fit, &simpler) {
             fit = simpler;
         }
@@ -102,11 +93,13 @@ pub(crate) fn explain(fitter: &Fitter, mut fit: Fit) -> Explanation {
 fn replacements(fitter: &Fitter, fit: &Fit, index: usize, candidates: &[Change]) -> Vec<Fit> {
     let others = fit.without(index);
     let mut ranked = fitter.rank(&others, candidates);
+    // A rival must do most of the work of the change that it stands in for.
     ranked.retain(|(share, _)| *share < 0.5);
     ranked.truncate(RIVALS_TRIED);
     ranked.sort_by_key(|(_, change)| (change.values.len(), change.kind));
     let mut options = vec![fit.clone()];
     for (_, candidate) in ranked {
+        // A narrower change of the same sort that is down to the noise leaves a wider one nothing.
         let covers = |option: &Fit| {
             let old = &option.changes[index];
             (old.kind.cause(), old.kind.site(), old.scope)
@@ -119,22 +112,15 @@ fn replacements(fitter: &Fitter, fit: &Fit, index: usize, candidates: &[Change])
         }
         let option = fitter.fit_with(&others, index, candidate);
         if option.fits {
-            options.push(drop_values(fitter, option, index, &|old, new| {
-                new.fits && new.score < old.score
-            }));
+            options.push(drop_values(fitter, option, index, FITS_BETTER));
         }
     }
     // Scores that differ by less than a fraction of one value are a draw, which the
     // narrowest claim wins.
     let least = options.iter().map(|option| option.score).fold(f64::INFINITY, f64::min);
-    let key = |option: &Fit| {
-        (
-            ((option.score - least) / 0.4) as u64,
-            option.changes[index].scope == Scope::All,
-            option.changes[index].kind,
-            option.changes[index].scope,
-        )
-    };
-    options.sort_by_key(key);
+    options.sort_by_key(|option| {
+        let Change { kind, scope, .. } = option.changes[index];
+        (((option.score - least) / 0.4) as u64, scope == Scope::All, kind, scope)
+    });
     options
 }

@@ -1,35 +1,15 @@
 //! A finding for each fitted change.
 
 use backend::Cause;
-use results::Finding;
+use results::record::{Alternative, Finding};
 
+use super::context::{Context, Statement, has};
 use super::numbers::vector_pair;
-use super::{Place, Quantity, Wording, drives, inertia, number, pair, vector};
+use super::{Place, Wording, drives, inertia, number, pair, quantity, vector};
 use crate::fit::{Change, Explanation, Fitter, Kind, Scope, Site};
-use crate::plant::Plant;
 
 /// The most alternatives that a finding lists.
 const ALTERNATIVES: usize = 8;
-
-/// One change, in the light of the others.
-pub(super) struct Context<'a> {
-    pub wording: &'a Wording<'a>,
-    pub fitter: &'a Fitter<'a>,
-    pub change: &'a Change,
-    pub others: &'a [Change],
-    /// The plant without this change, and with it.
-    pub before: Plant,
-    pub after: Plant,
-    /// The joints or links at which they differ.
-    pub places: Vec<usize>,
-}
-
-/// What a finding says.
-pub(super) struct Statement {
-    pub place: Place,
-    pub message: String,
-    pub quantity: Option<Quantity>,
-}
 
 /// The findings of an explanation, each with its share of the error and its alternatives.
 pub(crate) fn findings(
@@ -54,10 +34,9 @@ pub(crate) fn findings(
                 fitter.residual(&[others.as_slice(), &[part]].concat()) - fitter.residual(&others);
             finding.explains = Some((fitter.evidence.relative_size(&alone) / whole).min(1.0));
             if change.scope != Scope::Each {
-                let rivals = rivals[index]
-                    .iter()
-                    .filter_map(|rival| describe(wording, fitter, rival, &others));
-                finding.alternatives = alternatives(&finding, rivals);
+                let described = |rival| describe(wording, fitter, rival, &others);
+                finding.alternatives =
+                    alternatives(&finding, rivals[index].iter().filter_map(described));
             }
             findings.push((change.kind, finding));
         }
@@ -77,14 +56,14 @@ fn parts(change: &Change, fitter: &Fitter) -> Vec<Change> {
     change.targets(fitter.file).into_iter().map(part).collect()
 }
 
-/// The first rival for each other cause or place, as `cause: message`.
-fn alternatives(finding: &Finding, rivals: impl Iterator<Item = Finding>) -> Vec<String> {
+/// The first rival for each other cause or place.
+fn alternatives(finding: &Finding, rivals: impl Iterator<Item = Finding>) -> Vec<Alternative> {
     let identity = |finding: &Finding| (finding.cause, finding.joint.clone(), finding.link.clone());
     let (mut seen, mut listed) = (vec![identity(finding)], Vec::new());
     for rival in rivals {
         if !seen.contains(&identity(&rival)) && listed.len() < ALTERNATIVES {
             seen.push(identity(&rival));
-            listed.push(format!("{}: {}", rival.cause, rival.message));
+            listed.push(rival.into());
         }
     }
     listed
@@ -97,13 +76,13 @@ fn describe(
     change: &Change,
     others: &[Change],
 ) -> Option<Finding> {
-    let (before, after) = (fitter.plant(others), fitter.plant(others.iter().chain([change])));
+    let (before, after) = (fitter.model(others), fitter.model(others.iter().chain([change])));
     let site = change.kind.site();
     let differs = |&place: &usize| match site {
         Site::World | Site::Base => true,
         Site::Link => !before.has_link_of(&after, place) && after.is_felt(place),
         _ => {
-            before.robot.joints[place] != after.robot.joints[place]
+            before.parts.joints()[place] != after.parts.joints()[place]
                 || !before.has_drive_of(&after, place)
         }
     };
@@ -123,30 +102,21 @@ fn describe(
     Some(wording.finding(change.kind.cause(), place, message, quantity))
 }
 
-pub(super) fn quantity(name: impl Into<String>, declared: f64, observed: f64) -> Option<Quantity> {
-    Some(Quantity { name: name.into(), declared: Some(declared), observed })
-}
-
 fn gravity(context: &Context) -> Statement {
     let (declared, observed) = (context.before.gravity, context.after.gravity);
-    let (message, quantity) = if context.change.kind == Kind::GravityTurned {
-        let (degrees, (was, is)) =
-            (declared.angle(&observed).to_degrees(), vector_pair(&declared, &observed));
-        (
-            format!("gravity is turned by {}°, to {is} m/s² from {was}", number(degrees)),
-            quantity("turn of gravity (°)", 0.0, degrees),
-        )
+    let along = context.change.kind == Kind::GravityScale && declared.dot(&observed) >= 0.0;
+    let (was, is) = if along {
+        pair(declared.norm(), observed.norm())
     } else {
-        let along = context.change.kind == Kind::GravityScale && declared.dot(&observed) >= 0.0;
-        let (was, is) = if along {
-            pair(declared.norm(), observed.norm())
-        } else {
-            vector_pair(&declared, &observed)
-        };
-        (
-            format!("gravity is {is} m/s², not {was}"),
-            quantity("gravity (m/s²)", declared.norm(), observed.norm()),
-        )
+        vector_pair(&declared, &observed)
+    };
+    let (message, quantity) = if context.change.kind == Kind::GravityTurned {
+        let degrees = declared.angle(&observed).to_degrees();
+        let message = format!("gravity is turned by {}°, to {is} m/s² from {was}", number(degrees));
+        (message, quantity("turn of gravity (°)", 0.0, degrees))
+    } else {
+        let message = format!("gravity is {is} m/s², not {was}");
+        (message, quantity("gravity (m/s²)", declared.norm(), observed.norm()))
     };
     Statement { place: Place::Nowhere, message, quantity }
 }
@@ -155,16 +125,12 @@ fn kinematics(context: &Context) -> Statement {
     let joint = context.places[0];
     let name = context.wording.joints(&[joint]);
     let (declared, observed) =
-        (&context.before.robot.joints[joint], &context.after.robot.joints[joint]);
+        (&context.before.parts.joints()[joint], &context.after.parts.joints()[joint]);
     let (old, new) = (declared.parent_from_joint, observed.parent_from_joint);
-    let (distance, degrees) = (
-        (new.translation.vector - old.translation.vector).norm(),
-        old.rotation.angle_to(&new.rotation).to_degrees(),
-    );
-    let (shift, turn) = (
-        quantity("shift of the origin (m)", 0.0, distance),
-        quantity("turn of the origin (°)", 0.0, degrees),
-    );
+    let distance = (new.translation.vector - old.translation.vector).norm();
+    let degrees = old.rotation.angle_to(&new.rotation).to_degrees();
+    let shift = quantity("shift of the origin (m)", 0.0, distance);
+    let turn = quantity("turn of the origin (°)", 0.0, degrees);
     let (message, quantity) = match context.change.kind {
         Kind::AxisFlipped => (
             format!("{name} runs backwards: its axis has the opposite sign"),
@@ -175,37 +141,23 @@ fn kinematics(context: &Context) -> Statement {
             if degrees > 0.0 { turn } else { shift },
         ),
         Kind::Axis => {
-            let (degrees, (was, is)) = (
-                declared.axis.angle(&observed.axis).to_degrees(),
-                vector_pair(&declared.axis, &observed.axis),
-            );
-            (
-                format!(
-                    "the axis of {name} is {is}, {}° from the {was} of your file",
-                    number(degrees)
-                ),
-                quantity("turn of the axis (°)", 0.0, degrees),
-            )
+            let degrees = declared.axis.angle(&observed.axis).to_degrees();
+            let (by, (was, is)) = (number(degrees), vector_pair(&declared.axis, &observed.axis));
+            let message = format!("the axis of {name} is {is}, {by}° from the {was} of your file");
+            (message, quantity("turn of the axis (°)", 0.0, degrees))
         }
         Kind::Shift => {
             let (was, is) = vector_pair(&old.translation.vector, &new.translation.vector);
+            let by = number(distance);
             (
-                format!(
-                    "the origin of {name} is at {is} m, {} m from the {was} of your file",
-                    number(distance)
-                ),
+                format!("the origin of {name} is at {is} m, {by} m from the {was} of your file"),
                 shift,
             )
         }
         _ => {
             let about = vector(&old.rotation.rotation_to(&new.rotation).scaled_axis().normalize());
-            (
-                format!(
-                    "the origin of {name} is turned by {}° about {about} of its parent",
-                    number(degrees)
-                ),
-                turn,
-            )
+            let by = number(degrees);
+            (format!("the origin of {name} is turned by {by}° about {about} of its parent"), turn)
         }
     };
     Statement { place: Place::Joint(joint), message, quantity }
@@ -216,15 +168,13 @@ fn drag(context: &Context) -> Statement {
     let [linear, quadratic, angular, angular_quadratic] = std::array::from_fn(|term| {
         context.after.drags[link][term] - context.before.drags[link][term]
     });
-    let law = |what: &str, speed: &str, linear: f64, quadratic: f64| match (
-        linear != 0.0,
-        quadratic != 0.0,
-    ) {
-        (false, false) => None,
-        (true, false) => Some(format!("{what}·{speed}·{}", number(linear))),
-        (false, true) => Some(format!("{what}·{speed}·{}·|{speed}|", number(quadratic))),
-        (true, true) => {
-            Some(format!("{what}·{speed}·({} + {}·|{speed}|)", number(linear), number(quadratic)))
+    let law = |what: &str, speed: &str, linear: f64, quadratic: f64| {
+        let (a, b) = (number(linear), number(quadratic));
+        match (linear != 0.0, quadratic != 0.0) {
+            (false, false) => None,
+            (true, false) => Some(format!("{what}·{speed}·{a}")),
+            (false, true) => Some(format!("{what}·{speed}·{b}·|{speed}|")),
+            (true, true) => Some(format!("{what}·{speed}·({a} + {b}·|{speed}|)")),
         }
     };
     let laws = [
@@ -242,13 +192,7 @@ fn drag(context: &Context) -> Statement {
         ("angular damping (1/s)", angular),
         ("quadratic linear damping (1/m)", quadratic),
     ];
-    let (name, value) = terms
-        .into_iter()
-        .find(|term| term.1 != 0.0)
-        .unwrap_or(("quadratic angular damping (1/rad)", angular_quadratic));
+    let first = terms.into_iter().find(|term| term.1 != 0.0);
+    let (name, value) = first.unwrap_or(("quadratic angular damping (1/rad)", angular_quadratic));
     Statement { place: Place::Link(link), message, quantity: quantity(name, 0.0, value) }
-}
-
-pub(super) fn has(places: &[usize]) -> &'static str {
-    if places.len() == 1 { "has" } else { "each have" }
 }

@@ -1,56 +1,44 @@
 //! What to say of the losses and efforts at a joint or a free base.
 
-use model::Joint;
+use model::mechanism::Joint;
 
-use super::changes::{Context, Statement, has, quantity};
-use super::{Place, Quantity, SLIDING, TURNING, number, pair, vector};
+use super::context::{Context, Statement, has};
+use super::{Place, SLIDING, TURNING, number, pair, quantity, vector};
+use crate::candidate::Drive;
 use crate::fit::{Kind, Site};
-use crate::plant::Drive;
 
 pub(super) fn base(context: &Context) -> Statement {
     let (base, name) = (context.after.base, context.wording.links(&[0]));
-    let changed = |values: [f64; 2], unchanged: f64| {
-        (0..2)
-            .filter(move |&index| values[index] != unchanged)
-            .map(move |index| (index, values[index]))
+    // Of the linear and the angular part, those that have changed, each with its label.
+    let changed = |values: [f64; 2], labels: [&'static str; 2], unchanged: f64| {
+        values.into_iter().zip(labels).filter(move |&(value, _)| value != unchanged)
     };
     let (message, quantity) = match context.change.kind {
         Kind::BaseDamping => {
-            let units = [SLIDING.damping, TURNING.damping];
-            let amounts: Vec<String> = changed(base.damping, 0.0)
-                .map(|(index, value)| format!("{} {}", number(value), units[index]))
-                .collect();
-            let first = changed(base.damping, 0.0).next().and_then(|(index, value)| {
-                quantity(format!("damping ({})", units[index]), 0.0, value)
-            });
-            (
-                format!(
-                    "the free base, {name}, has {} of damping that your file does not declare",
-                    amounts.join(" and ")
-                ),
-                first,
-            )
+            let mut parts = changed(base.damping, [SLIDING.damping, TURNING.damping], 0.0);
+            let amounts = parts.clone().map(|(value, unit)| format!("{} {unit}", number(value)));
+            let amounts = amounts.collect::<Vec<_>>().join(" and ");
+            let message = format!(
+                "the free base, {name}, has {amounts} of damping that your file does not declare"
+            );
+            let first = |(value, unit)| quantity(format!("damping ({unit})"), 0.0, value);
+            (message, parts.next().and_then(first))
         }
         Kind::WrenchGain => {
-            let parts = ["force", "torque"];
-            let amounts: Vec<String> = changed(base.gains, 1.0)
-                .map(|(index, gain)| format!("{} times the {}", pair(1.0, gain).1, parts[index]))
-                .collect();
-            let first = changed(base.gains, 1.0)
-                .next()
-                .and_then(|(index, gain)| quantity(format!("{} gain", parts[index]), 1.0, gain));
+            let mut parts = changed(base.gains, ["force", "torque"], 1.0);
+            let amount = |(gain, part)| format!("{} times the {part}", pair(1.0, gain).1);
+            let amounts = parts.clone().map(amount).collect::<Vec<_>>().join(" and ");
+            let message = format!("the free base, {name}, gets {amounts} that it is given");
+            let first = |(gain, part)| quantity(format!("{part} gain"), 1.0, gain);
+            (message, parts.next().and_then(first))
+        }
+        _ => {
+            let (at, distance) = (vector(&base.force_point), base.force_point.norm());
             (
-                format!("the free base, {name}, gets {} that it is given", amounts.join(" and ")),
-                first,
+                format!("the force on the free base acts at {at} m in {name}, not at its origin"),
+                quantity("distance of the force from the origin (m)", 0.0, distance),
             )
         }
-        _ => (
-            format!(
-                "the force on the free base acts at {} m in {name}, not at its origin",
-                vector(&base.force_point)
-            ),
-            quantity("distance of the force from the origin (m)", 0.0, base.force_point.norm()),
-        ),
     };
     Statement { place: Place::Link(0), message, quantity }
 }
@@ -58,6 +46,8 @@ pub(super) fn base(context: &Context) -> Statement {
 /// A parameter of one joint: its name, its unit, and its declared and observed values.
 fn drive_parameter(context: &Context, joint: usize) -> (&'static str, &'static str, f64, f64) {
     let units = context.wording.joint_units(joint);
+    let friction_at_rest =
+        |joint: &Joint, drive: &Drive| if drive.grips { joint.friction } else { 0.0 };
     let (name, unit, value): (_, _, fn(&Joint, &Drive) -> f64) = match context.change.kind {
         Kind::Damping | Kind::DampingReplaced => {
             ("damping", units.damping, |joint, _| joint.damping)
@@ -65,22 +55,16 @@ fn drive_parameter(context: &Context, joint: usize) -> (&'static str, &'static s
         Kind::QuadraticDamping => {
             ("quadratic damping", units.quadratic_damping, |_, drive| drive.quadratic_damping)
         }
-        Kind::Armature => ("rotor inertia", units.inertia, |_, drive| drive.armature),
+        Kind::Armature => ("rotor inertia", units.inertia, |joint, _| joint.armature),
         Kind::Gain => ("effort gain", "ratio", |_, drive| drive.gain),
         Kind::Clamp | Kind::ClampAtLimit => {
             ("largest effort", units.effort, |_, drive| drive.effort_limit.abs())
         }
-        Kind::NoGrip => {
-            (
-                "friction at rest",
-                units.effort,
-                |joint, drive| if drive.grips { joint.friction } else { 0.0 },
-            )
-        }
+        Kind::NoGrip => ("friction at rest", units.effort, friction_at_rest),
         _ => ("friction", units.effort, |joint, _| joint.friction),
     };
     let [declared, observed] = [context.fitter.declared, &context.after]
-        .map(|plant| value(&plant.robot.joints[joint], &plant.drives[joint]));
+        .map(|model| value(&model.parts.joints()[joint], &model.drives[joint]));
     // What a fit leaves of a parameter that the engine ignores.
     let vanished = declared.is_finite() && observed.abs() < 1e-4 * declared.abs();
     (name, unit, declared, if vanished { 0.0 } else { observed })
@@ -103,11 +87,8 @@ pub(super) fn drive(context: &Context) -> Statement {
     // The joint that differs most leads. A default can be just what the file declares for others.
     let gap = |joint: &usize| {
         let (_, _, declared, observed) = drive_parameter(context, *joint);
-        if clamps {
-            1.0
-        } else {
-            (observed - declared).abs() / observed.abs().max(declared.abs()).max(f64::MIN_POSITIVE)
-        }
+        let size = observed.abs().max(declared.abs()).max(f64::MIN_POSITIVE);
+        if clamps { 1.0 } else { (observed - declared).abs() / size }
     };
     places.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
     places.truncate(places.iter().filter(|joint| gap(joint) > 1e-3).count().max(1));
@@ -135,10 +116,6 @@ pub(super) fn drive(context: &Context) -> Statement {
     if !rest.is_empty() {
         message += &format!("; the {name} of {} is off too", context.wording.joints(&rest));
     }
-    let quantity = Quantity {
-        name: format!("{name} ({unit})"),
-        declared: (!clamps).then_some(declared),
-        observed,
-    };
-    Statement { place: Place::Joint(places[0]), message, quantity: Some(quantity) }
+    let quantity = quantity(format!("{name} ({unit})"), (!clamps).then_some(declared), observed);
+    Statement { place: Place::Joint(places[0]), message, quantity }
 }

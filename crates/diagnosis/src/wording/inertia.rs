@@ -1,14 +1,15 @@
 //! What to say of a link's mass, centre of mass or inertia.
 
-use model::{JointKind, State};
 use nalgebra::{Matrix3, Vector3};
 
-use super::changes::{Context, Statement, has, quantity};
+use super::context::{Context, Statement, has};
 use super::numbers::vector_pair;
-use super::{Place, Quantity, number, pair};
-use crate::design::mass_matrix;
-use crate::fit::{Change, Kind, STORIES, Scope, Story};
-use crate::plant::{Mechanism, Plant};
+use super::{Place, Quantity, number, pair, quantity};
+use crate::candidate::{CandidateDynamics, CandidateModel};
+use crate::fit::ImporterMistake::{
+    AxesPermuted, CenterIgnored, ProductsDropped, ProductsNegated, RotationIgnored,
+};
+use crate::fit::{Change, Kind, MISTAKES, Scope};
 
 pub(super) fn statement(context: &Context) -> Statement {
     if context.change.scope == Scope::Each {
@@ -23,108 +24,76 @@ pub(super) fn statement(context: &Context) -> Statement {
     let shift = quantity("shift of the centre of mass (m)", 0.0, distance);
     let (entry, tensor) = tensor_entry(&declared.inertia, &observed.inertia);
     let factor = || pair(1.0, 1.0 + context.change.values[0]).1;
-    let (message, quantity) = match context.change.kind {
-        Kind::Mass => (format!("{one} has a mass of {is} kg where your file declares {was}"), mass),
-        Kind::Density => (
-            format!(
-                "{links} {} {} times the declared mass and inertia",
-                has(&context.places),
-                factor()
-            ),
-            mass,
+    let (kind, has) = (context.change.kind, has(&context.places));
+    let value = |index: usize| number(context.change.values[index]);
+    let mut message = match kind {
+        Kind::Mass => format!("{one} has a mass of {is} kg where your file declares {was}"),
+        Kind::Density => format!("{links} {has} {} times the declared mass and inertia", factor()),
+        Kind::DefaultMass => format!(
+            "{links}, with no `<inertial>` in your file, {has} a default mass of {is} kg and an inertia of {} kg·m²",
+            value(1)
         ),
-        Kind::DefaultMass => {
-            let moment = number(context.change.values[1]);
-            (
-                format!(
-                    "{links}, with no `<inertial>` in your file, {} a default mass of {is} kg and an inertia of {moment} kg·m²",
-                    has(&context.places)
-                ),
-                mass,
-            )
-        }
-        Kind::ShapeMass => {
-            let density = number(context.change.values[0]);
-            (
-                format!(
-                    "the collision shapes of {links} add mass at {density} kg/m³: {one} has {is} kg, not {was}"
-                ),
-                mass,
-            )
-        }
+        Kind::ShapeMass => format!(
+            "the collision shapes of {links} add mass at {} kg/m³: {one} has {is} kg, not {was}",
+            value(0)
+        ),
         Kind::Center => {
             let (was, is) = vector_pair(&declared.center_of_mass, &observed.center_of_mass);
-            (
-                format!(
-                    "the centre of mass of {one} is at {is} m, {} m from the {was} of your file",
-                    number(distance)
-                ),
-                shift,
-            )
+            let by = number(distance);
+            format!("the centre of mass of {one} is at {is} m, {by} m from the {was} of your file")
         }
-        Kind::Story(Story::CenterIgnored) => (
-            format!(
-                "the `xyz` of the `<inertial>` of {links} is ignored: the mass is at the link's origin"
-            ),
-            shift,
+        Kind::Mistake(CenterIgnored) => format!(
+            "the `xyz` of the `<inertial>` of {links} is ignored: the mass is at the link's origin"
         ),
-        Kind::InertiaScale => (
-            format!(
-                "{links} {} {} times the declared rotational inertia",
-                has(&context.places),
-                factor()
-            ),
-            tensor,
-        ),
-        Kind::WholeInertial if declared.mass != observed.mass => (
-            format!(
-                "{one} has another `<inertial>` than your file declares, as if of {is} kg and not {was}"
-            ),
-            mass,
+        Kind::InertiaScale => {
+            format!("{links} {has} {} times the declared rotational inertia", factor())
+        }
+        Kind::WholeInertial if declared.mass != observed.mass => format!(
+            "{one} has another `<inertial>` than your file declares, as if of {is} kg and not {was}"
         ),
         Kind::WholeInertial => {
-            (format!("{one} has another centre of mass and inertia than your file declares"), shift)
+            format!("{one} has another centre of mass and inertia than your file declares")
         }
-        Kind::Moments | Kind::Tensor => (
-            format!(
-                "{one} has another rotational inertia{}: {entry}{}",
-                welds(context, link),
-                likeness(context)
-            ),
-            tensor,
-        ),
-        kind => (format!("the inertia of {links} {}: in {one}, {entry}", story(kind)), tensor),
+        Kind::Moments | Kind::Tensor => {
+            let (welds, likeness) = (welds(context, link), likeness(context));
+            format!("{one} has another rotational inertia{welds}: {entry}{likeness}")
+        }
+        _ => format!("the inertia of {links} {}: in {one}, {entry}", mistake(kind)),
     };
-    let message = if context.places.len() == 1 {
-        message.replace(&format!("in {one}, "), "")
-    } else {
-        message
+    if context.places.len() == 1 {
+        message = message.replace(&format!("in {one}, "), "");
+    }
+    let quantity = match kind {
+        Kind::Mass | Kind::Density | Kind::DefaultMass | Kind::ShapeMass => mass,
+        Kind::WholeInertial if declared.mass != observed.mass => mass,
+        Kind::Center | Kind::Mistake(CenterIgnored) | Kind::WholeInertial => shift,
+        _ => tensor,
     };
     Statement { place: Place::Link(link), message, quantity }
 }
 
 /// Links that are welded together show only the sum of their tensors.
 fn welds(context: &Context, link: usize) -> &'static str {
-    let mut joints = context.wording.file.joints.iter().enumerate();
+    let mut joints = context.wording.file.joints().iter().enumerate();
     let welded = joints.any(|(index, joint)| {
         let ends = [joint.parent, index + 1];
-        joint.kind == JointKind::Fixed
+        !joint.moves()
             && ends.contains(&link)
             && ends.iter().all(|&end| context.before.is_felt(end))
     });
     if welded { ", or links welded to it have" } else { "" }
 }
 
-/// What a story says of an inertia.
-fn story(kind: Kind) -> &'static str {
+/// What a mistake says of an inertia.
+fn mistake(kind: Kind) -> &'static str {
     match kind {
-        Kind::Story(Story::RotationIgnored) => "is not turned by the `rpy` of the `<inertial>`",
-        Kind::Story(Story::ProductsDropped) => "has lost its products `ixy`, `ixz` and `iyz`",
-        Kind::Story(Story::ProductsNegated) => {
+        Kind::Mistake(RotationIgnored) => "is not turned by the `rpy` of the `<inertial>`",
+        Kind::Mistake(ProductsDropped) => "has lost its products `ixy`, `ixz` and `iyz`",
+        Kind::Mistake(ProductsNegated) => {
             "has its products `ixy`, `ixz` and `iyz` with the opposite sign"
         }
-        Kind::Story(Story::AxesPermuted(_)) => "has its principal moments on the wrong axes",
-        Kind::Story(Story::CenterIgnored) => "is placed at the link's origin",
+        Kind::Mistake(AxesPermuted(_)) => "has its principal moments on the wrong axes",
+        Kind::Mistake(CenterIgnored) => "is placed at the link's origin",
         Kind::BoundingBox => "is recomputed from the box around the collision shapes",
         _ => "is recomputed from the collision shapes",
     }
@@ -133,7 +102,7 @@ fn story(kind: Kind) -> &'static str {
 /// The link whose inertia about its own origin changes most.
 fn most_changed(context: &Context) -> usize {
     let size = |&link: &usize| {
-        let [before, after] = [&context.before, &context.after].map(|plant| plant.link_mass(link));
+        let [before, after] = [&context.before, &context.after].map(|model| model.link_mass(link));
         let origin = Vector3::zeros();
         (after.inertia_about(&origin) - before.inertia_about(&origin)).norm()
             + (after.mass - before.mass).abs()
@@ -151,45 +120,44 @@ fn tensor_entry(declared: &Matrix3<f64>, observed: &Matrix3<f64>) -> (String, Op
     (words, quantity(format!("{name} in the link's axes (kg·m²)"), declared, observed))
 }
 
-/// A remark, if a usual story comes close to a change that no story fits exactly.
+/// A remark, if a usual mistake comes close to a change that no mistake fits exactly.
 fn likeness(context: &Context) -> String {
     let Context { fitter, others, change, .. } = context;
     let misfit = |added: &[Change]| {
         fitter.evidence.relative_size(&fitter.residual(&[others, added].concat()))
     };
     let scope = if change.scope == Scope::Each { Scope::All } else { change.scope };
-    let kinds = STORIES.map(Kind::Story).into_iter().chain([Kind::BoundingBox]);
+    let kinds = MISTAKES.map(Kind::Mistake).into_iter().chain([Kind::BoundingBox]);
     let left = kinds.map(|kind| (misfit(&[Change::new(kind, scope, fitter.file)]), kind));
     match left.min_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((left, kind)) if left < 0.25 * misfit(&[]) => {
-            format!("; for the most part, it {}", story(kind))
+            format!("; for the most part, it {}", mistake(kind))
         }
         _ => String::new(),
     }
 }
 
-/// When every link differs, motion shows only their sum: the inertia that each freedom moves.
+/// When every link differs, motion shows only their sum: the inertia that each dof moves.
 fn sweeping(context: &Context) -> Statement {
     let pose = &context.fitter.evidence.samples[0].state;
-    let zero = State::zero(pose.layout());
-    let felt = |plant: &Plant| mass_matrix(&mut Mechanism::new(plant.clone()), &zero).diagonal();
+    let zero = pose.coordinates().zero_state();
+    let felt = |model: &CandidateModel| {
+        CandidateDynamics::new(model.clone()).dynamics.mass_matrix(&zero).diagonal()
+    };
     let (declared, observed) = (felt(&context.before), felt(&context.after));
-    let freedom = (&observed - &declared).component_div(&declared).iamax();
-    let unit = context.wording.units(freedom).inertia;
-    let (was, is) = pair(declared[freedom], observed[freedom]);
+    let dof = (&observed - &declared).component_div(&declared).iamax();
+    let unit = context.wording.units(dof).inertia;
+    let (was, is) = pair(declared[dof], observed[dof]);
     let what =
         if context.change.kind == Kind::Tensor { "rotational inertia" } else { "mass or inertia" };
     let message = format!(
         "several links have another {what} than your file declares, and motion shows only their sum: \
          at the zero pose {} moves {is} {unit}, not {was}{}",
-        context.wording.freedoms(&[freedom]),
+        context.wording.dofs(&[dof]),
         likeness(context),
     );
-    let link = context.wording.joint_of(freedom).map_or(0, |joint| joint + 1);
-    let quantity = quantity(
-        format!("inertia of this link and all that it carries ({unit})"),
-        declared[freedom],
-        observed[freedom],
-    );
+    let link = context.wording.joint_of(dof).map_or(0, |joint| joint + 1);
+    let name = format!("inertia of this link and all that it carries ({unit})");
+    let quantity = quantity(name, declared[dof], observed[dof]);
     Statement { place: Place::Link(link), message, quantity }
 }

@@ -1,16 +1,19 @@
 //! Puts what was found into the names, units and sentences of the user's own file.
 
 mod changes;
+mod context;
 mod drives;
 mod inertia;
 mod numbers;
 
 use backend::{Cause, Description};
-use model::{JointKind, Robot};
-use results::Finding;
+use model::Motion;
+use model::mechanism::Builder;
+use results::record::Finding;
 
 use crate::fit::Site;
-use crate::{Subject, advice};
+use crate::{Examination, advice};
+
 pub(crate) use changes::findings;
 pub(crate) use numbers::{number, pair, vector};
 
@@ -30,7 +33,17 @@ pub(crate) struct Quantity {
     pub observed: f64,
 }
 
-/// The units of a freedom that turns, or of one that slides.
+/// `None` unless what was observed is finite.
+pub(crate) fn quantity(
+    name: impl Into<String>,
+    declared: impl Into<Option<f64>>,
+    observed: f64,
+) -> Option<Quantity> {
+    let (name, declared) = (name.into(), declared.into());
+    observed.is_finite().then_some(Quantity { name, declared, observed })
+}
+
+/// The units of a dof that turns, or of one that slides.
 pub(crate) struct Units {
     pub speed: &'static str,
     pub effort: &'static str,
@@ -56,42 +69,41 @@ const SLIDING: Units = Units {
 
 /// The names and the advice that findings are written with.
 pub(crate) struct Wording<'a> {
-    pub file: &'a Robot,
+    pub file: &'a Builder,
     pub description: &'a Description,
-    /// For each freedom, its joint's index in the robot. A free base's have none.
+    /// For each dof, its joint's index in the robot. A free base's have none.
     joints: Vec<Option<usize>>,
 }
 
 impl<'a> Wording<'a> {
-    pub(crate) fn new(subject: &Subject<'a>) -> Self {
-        let file = &subject.model.urdf.robot;
-        let base = std::iter::repeat_n(None, if subject.model.floating_base { 6 } else { 0 });
+    pub(crate) fn new(exam: &Examination<'a>) -> Self {
+        let file = exam.mechanism.parts();
+        let base = std::iter::repeat_n(None, exam.mechanism.coordinates().joint_dofs().start);
         let joints = base.chain(Site::MovingJoint.places(file).into_iter().map(Some)).collect();
-        Self { file, description: subject.description, joints }
+        Self { file, description: exam.description, joints }
     }
 
-    pub(crate) fn joint_of(&self, freedom: usize) -> Option<usize> {
-        self.joints[freedom]
+    pub(crate) fn joint_of(&self, dof: usize) -> Option<usize> {
+        self.joints[dof]
     }
 
-    pub(crate) fn place_of(&self, freedom: usize) -> Place {
-        self.joint_of(freedom).map_or(Place::Link(0), Place::Joint)
+    pub(crate) fn place_of(&self, dof: usize) -> Place {
+        self.joint_of(dof).map_or(Place::Link(0), Place::Joint)
     }
 
-    pub(crate) fn units(&self, freedom: usize) -> &'static Units {
-        let of_base = if freedom < 3 { &SLIDING } else { &TURNING };
-        self.joint_of(freedom).map_or(of_base, |joint| self.joint_units(joint))
+    pub(crate) fn units(&self, dof: usize) -> &'static Units {
+        let of_base = if dof < 3 { &SLIDING } else { &TURNING };
+        self.joint_of(dof).map_or(of_base, |joint| self.joint_units(joint))
     }
 
     fn joint_units(&self, joint: usize) -> &'static Units {
-        if self.file.joints[joint].kind == JointKind::Prismatic { &SLIDING } else { &TURNING }
+        if self.file.joints()[joint].motion() == Motion::Slide { &SLIDING } else { &TURNING }
     }
 
     /// Such as "the base and joints `a` and `b`".
-    pub(crate) fn freedoms(&self, freedoms: &[usize]) -> String {
-        let joints: Vec<usize> =
-            freedoms.iter().filter_map(|&freedom| self.joint_of(freedom)).collect();
-        match (joints.len() < freedoms.len(), joints.is_empty()) {
+    pub(crate) fn dofs(&self, dofs: &[usize]) -> String {
+        let joints: Vec<usize> = dofs.iter().filter_map(|&dof| self.joint_of(dof)).collect();
+        match (joints.len() < dofs.len(), joints.is_empty()) {
             (_, true) => "the base".into(),
             (true, false) => format!("the base and {}", self.joints(&joints)),
             (false, false) => self.joints(&joints),
@@ -99,11 +111,11 @@ impl<'a> Wording<'a> {
     }
 
     fn joints(&self, joints: &[usize]) -> String {
-        list("joint", joints.iter().map(|&joint| self.file.joints[joint].name.as_str()).collect())
+        list("joint", joints.iter().map(|&joint| self.file.joints()[joint].name.as_str()).collect())
     }
 
     fn links(&self, links: &[usize]) -> String {
-        list("link", links.iter().map(|&link| self.file.links[link].name.as_str()).collect())
+        list("link", links.iter().map(|&link| self.file.links()[link].name.as_str()).collect())
     }
 
     pub(crate) fn finding(
@@ -117,17 +129,15 @@ impl<'a> Wording<'a> {
         match place {
             Place::Nowhere => {}
             Place::Joint(joint) => {
-                let joint = &self.file.joints[joint];
-                (finding.joint, finding.line) = (Some(joint.name.clone()), joint.line);
+                let joint = &self.file.joints()[joint];
+                (finding.joint, finding.line) = (Some(joint.name.clone()), joint.source.line);
             }
             Place::Link(link) => {
-                let link = &self.file.links[link];
-                (finding.link, finding.line) = (Some(link.name.clone()), link.line);
+                let link = &self.file.links()[link];
+                (finding.link, finding.line) = (Some(link.name.clone()), link.source.line);
             }
         }
-        if let Some(Quantity { name, declared, observed }) =
-            quantity.filter(|quantity| quantity.observed.is_finite())
-        {
+        if let Some(Quantity { name, declared, observed }) = quantity {
             (finding.quantity, finding.declared, finding.observed) =
                 (Some(name), declared, Some(observed));
         }

@@ -40,13 +40,8 @@ pub(crate) fn vector(value: &Vector3<f64>) -> String {
 
 fn vector_with(value: &Vector3<f64>, digits: usize) -> String {
     let negligible = value.amax() * 0.1_f64.powi(digits as i32);
-    let parts = value.map(|part| if part.abs() < negligible { 0.0 } else { part });
-    format!(
-        "({}, {}, {})",
-        rounded(parts.x, digits),
-        rounded(parts.y, digits),
-        rounded(parts.z, digits)
-    )
+    let part = |part: f64| rounded(if part.abs() < negligible { 0.0 } else { part }, digits);
+    format!("({}, {}, {})", part(value.x), part(value.y), part(value.z))
 }
 
 /// As [`pair`], for vectors.

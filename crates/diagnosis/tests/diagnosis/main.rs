@@ -1,5 +1,11 @@
 //! The model check and the diagnosis, on textbook engines with faults planted in them.
 
+#![allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "tests keep the released names working"
+)]
+
 mod causes;
 mod engine;
 mod findings;

@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use results::{Baseline, Blessing, ExitCode, Results, Verdict};
+use results::record::Results;
+use results::{Baseline, Blessing, ExitCode, Verdict};
 
 use super::judging;
 use crate::console;
@@ -30,7 +31,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let _turn = wait_for_turn(file);
     let before = if file.exists() { Baseline::read(file)? } else { Baseline::default() };
     let mut baseline = before.clone();
-    let blessing = baseline.bless(&results).map_err(|refusal| refusal.in_file(&source))?;
+    let blessing = baseline.accept(&results).map_err(|refusal| refusal.in_file(&source))?;
     if baseline != before {
         report::write_atomically(file, baseline.to_json()).map_err(Failure::incomplete)?;
     }
@@ -39,7 +40,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     console::print(format!(
         "{}: {added} added, {updated} updated, {unchanged} unchanged, {removed} removed; \
          {failures} accepted as known failures\n",
-        console::inert(file.display())
+        report::inert(file.display())
     ))?;
     if errors > 0 || !results.problems.is_empty() {
         let missing = results.problems.iter().map(|problem| problem.message.clone());

@@ -1,26 +1,17 @@
 //! `harness campaign`: plants faults in real engines, and counts how many are found and named.
 
-mod case;
-mod faults;
-mod planted;
-mod tally;
-
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use backend::{Engine, EngineSpec};
-use model::{Geometry, Shape, ShapeRole, Subject, Urdf};
-use nalgebra::{Isometry3, Vector3};
+use judge::campaign::{Case, Outcome, Specimen, Tally};
 use rayon::prelude::*;
 use results::ExitCode;
 
-use self::case::{Case, Outcome, Specimen};
-use self::tally::Tally;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::motions::CheckSettings;
-use crate::{console, inputs, prepare, suite};
+use crate::item::RobotOptions;
+use crate::{console, inputs, suite};
 
 const DEFAULT_ENGINES: &[&str] = &["rapier", "rapier:precision=f32"];
 
@@ -65,7 +56,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let progress = console::progress(args.runs.get());
     let run_case = |index| {
         let case = Case::new(&specimens, args.seed, index)?;
-        let outcomes = engines.iter().map(|engine| case.run(engine)).collect();
+        let outcomes = engines.iter().map(|engine| Ok(case.run(engine)?)).collect();
         progress.inc(1);
         outcomes
     };
@@ -75,7 +66,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let mut passed = true;
     for (index, engine) in engines.iter().enumerate() {
         let tally = Tally::new(engine, outcomes.iter().map(|outcomes| &outcomes[index]).collect());
-        console::print(tally.report(args.misses))?;
+        console::print(report::inert(tally.report(args.misses)))?;
         passed &= tally.meets_targets();
     }
     Ok(if passed { ExitCode::Passed } else { ExitCode::Failed })
@@ -84,39 +75,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
 fn specimens(paths: &[PathBuf]) -> Result<Vec<Specimen>, Failure> {
     let mut specimens = Vec::new();
     for name in SPECIMENS {
-        if let Subject::Robot(scenario) = suite::read(name)?.subject {
-            let floating_base = scenario.initial.base.is_some();
-            specimens.push(Specimen {
-                name: (*name).into(),
-                urdf: with_boxes(&scenario.urdf),
-                floating_base,
-            });
-        }
+        specimens
+            .extend(suite::read(name)?.robot().map(|robot| Specimen::with_boxes(*name, robot)));
     }
-    let settings = CheckSettings::default();
-    for item in inputs::robots(paths, &settings)? {
+    let options = RobotOptions::default();
+    for item in inputs::robots(paths, &options)? {
         // Refuses what `check` would.
-        prepare::prepare(&item, |tolerance| tolerance)?;
+        item.trial(Default::default())?;
         if let Some(file) = &item.file {
-            specimens.push(Specimen {
-                name: item.name,
-                urdf: prepare::read_robot(file, &settings)?,
-                floating_base: false,
-            });
+            specimens.push(Specimen::new(item.name, options.read(file)?));
         }
     }
     Ok(specimens)
-}
-
-/// Gives each bare link a collision box, so that there is a shape to recompute its inertia from.
-fn with_boxes(urdf: &Urdf) -> Arc<Urdf> {
-    let mut robot = urdf.robot.clone();
-    for link in robot.links.iter_mut().filter(|link| link.shapes.is_empty()) {
-        link.shapes.extend(link.inertial.map(|inertial| Shape {
-            role: ShapeRole::Collision,
-            link_from_shape: Isometry3::from(inertial.link_from_inertial.translation.vector),
-            geometry: Geometry::Box { size: Vector3::new(0.08, 0.12, 0.3) },
-        }));
-    }
-    Arc::new(Urdf::from_robot(robot))
 }

@@ -8,8 +8,8 @@ use results::ExitCode;
 use super::judging::{self, JudgingArgs, Picked};
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::inputs::{self, Item};
-use crate::motions::CheckSettings;
+use crate::inputs;
+use crate::item::{Item, RobotOptions};
 use crate::project::Project;
 
 /// The engine at its best, and as a user gets it by loading the file.
@@ -56,12 +56,10 @@ impl RobotArgs {
         let mut xacro_args = project.check.xacro_args.clone();
         xacro_args.retain(|(name, _)| self.xacro_args.iter().all(|(given, _)| given != name));
         xacro_args.extend(self.xacro_args);
-        let settings = CheckSettings {
-            timestep: self.timestep.unwrap_or(project.check.timestep),
-            seed: seed.unwrap_or(project.check.seed),
-            floating_base: self.floating_base,
-            xacro_args,
-        };
+        let mut settings = project.check.settings.clone();
+        settings.timestep = self.timestep.unwrap_or(settings.timestep);
+        settings.seed = seed.unwrap_or(settings.seed);
+        let settings = RobotOptions { settings, floating_base: self.floating_base, xacro_args };
         let items = match self.paths.as_slice() {
             [] => project_robots(project, &settings)?,
             paths => inputs::robots(paths, &settings)?,
@@ -76,9 +74,9 @@ impl RobotArgs {
 
 pub(super) fn project_robots(
     project: &Project,
-    settings: &CheckSettings,
+    settings: &RobotOptions,
 ) -> Result<Vec<Item>, Diagnostic> {
-    let floating = CheckSettings { floating_base: true, ..settings.clone() };
+    let floating = RobotOptions { floating_base: true, ..settings.clone() };
     let mut items = inputs::robots(&project.robots, settings)?;
     let free = inputs::robots(&project.floating_robots, &floating)?;
     // A folder of robots may hold a few that float.
@@ -88,7 +86,7 @@ pub(super) fn project_robots(
 }
 
 fn timestep(text: &str) -> Result<f64, &'static str> {
-    CheckSettings::timestep(text.parse().unwrap_or(f64::NAN))
+    RobotOptions::timestep(text.parse().unwrap_or(f64::NAN))
 }
 
 /// ROS writes `name:=value`, so that is taken too.

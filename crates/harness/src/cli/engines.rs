@@ -1,12 +1,14 @@
 //! `harness engines`: lists engines, installs one, or holds one to the protocol's conventions.
 
 use anstyle::{AnsiColor, Style};
+use backend::conventions::{self, Convention, Outcome};
 use backend::{Backend, Description, EngineError, EngineSpec, OptionHelp, Options};
-use process_backend::{Convention, InstallError, Outcome};
+use process_backend::InstallError;
 use rayon::prelude::*;
+use report::inert;
 use results::ExitCode;
 
-use crate::console::{self, inert};
+use crate::console;
 use crate::context::Context;
 use crate::failure::Failure;
 
@@ -89,18 +91,17 @@ fn install(names: &[String], context: &Context) -> Result<ExitCode, Failure> {
 
 fn verify(spec: &EngineSpec, context: &Context) -> Result<ExitCode, Failure> {
     let engine = context.engine(spec)?;
-    let conventions = process_backend::verify(&engine);
+    let conventions = conventions::verify(&engine);
     let (total, mut kept, mut code) = (conventions.len(), 0, ExitCode::Passed);
     for convention in conventions {
         console::print(verdict_lines(&convention))?;
         match convention.outcome {
             Outcome::Kept => kept += 1,
             Outcome::Broken(_) => code = code.max(ExitCode::Failed),
-            Outcome::Unchecked(error) => {
+            Outcome::Unchecked(EngineError::Unsupported(_)) => code = ExitCode::Incomplete,
+            _ => {
                 code = ExitCode::Incomplete;
-                if !matches!(error, EngineError::Unsupported(_)) {
-                    break;
-                }
+                break;
             }
         }
     }
@@ -124,6 +125,7 @@ fn verdict_lines(Convention { name, rule, outcome, .. }: &Convention) -> String 
             ("unsupported", AnsiColor::Yellow, why.clone())
         }
         Outcome::Unchecked(error) => ("error", AnsiColor::Red, error.to_string()),
+        other => ("error", AnsiColor::Red, format!("{other:?}")),
     };
     let style = BOLD.fg_color(Some(color.into()));
     let details: String = inert(details).lines().map(|line| format!("{:13}{line}\n", "")).collect();

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use backend::Cause;
-use model::nearest;
+use model::did_you_mean;
 use results::ExitCode;
 
 use crate::console;
@@ -28,12 +28,9 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Failure> {
 fn named(typed: &str) -> Result<Cause, Failure> {
     Cause::named(&typed.to_lowercase().replace(['_', ' '], "-")).ok_or_else(|| {
         let names: Vec<&str> = Cause::ALL.iter().map(|cause| cause.name()).collect();
-        let guess = nearest(typed, names.iter().copied())
-            .map_or(String::new(), |meant| format!("did you mean `{meant}`? "));
-        Failure::usage(
-            format!("there is no cause `{typed}`"),
-            format!("{guess}The causes are {}", names.join(", ")),
-        )
+        let guess = did_you_mean(typed, names.iter().copied());
+        let fix = format!("{guess}The causes are {}", names.join(", "));
+        Failure::usage(format!("there is no cause `{typed}`"), fix)
     })
 }
 
@@ -61,18 +58,8 @@ fn section(cause: Cause) -> String {
 
 /// Text that starts at a column, broken into lines that all do.
 fn wrapped(text: &str, indent: usize) -> String {
-    let (mut lines, mut column) = (String::new(), indent);
-    for word in text.split(' ') {
-        let length = word.chars().count();
-        if column > indent && column + 1 + length > WIDTH {
-            lines += &format!("\n{:indent$}", "");
-            column = indent;
-        } else if column > indent {
-            lines.push(' ');
-            column += 1;
-        }
-        lines += word;
-        column += length;
-    }
-    lines
+    let options = textwrap::Options::new(WIDTH - indent)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options).join(&format!("\n{:indent$}", ""))
 }

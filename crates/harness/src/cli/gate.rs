@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use results::{Baseline, Gate, GateOptions, Results};
+use results::record::{Gate, Results};
+use results::{Baseline, GateOptions};
 
 use crate::console;
 use crate::failure::Failure;
@@ -53,32 +54,20 @@ impl GateArgs {
             }
             (None, None) => return Ok(None),
         };
-        Ok(Some(Gatekeeper {
-            baseline: Baseline::read(file)?,
-            file: slashed(file),
-            strict: self.strict,
-        }))
+        let baseline = Baseline::read(file)?;
+        Ok(Some(Gatekeeper { baseline, file: slashed(file), strict: self.strict }))
     }
 }
 
 impl Gatekeeper {
     /// `out` is where the results will be saved.
     pub(super) fn compare(&self, results: &Results, out: &Path) -> Gate {
-        let options = GateOptions {
-            baseline: self.file.clone(),
-            strict: self.strict,
-            bless_command: bless_command(out, &self.file),
-        };
-        self.baseline.compare(results, &options)
+        let (baseline, bless_command) = (self.file.clone(), bless_command(out, &self.file));
+        self.baseline.gate(results, &GateOptions { baseline, strict: self.strict, bless_command })
     }
 }
 
 pub(super) fn bless_command(out: &Path, baseline: &str) -> String {
-    shell_words::join([
-        "harness",
-        "bless",
-        &slashed(&out.join("results.json")),
-        "--baseline",
-        baseline,
-    ])
+    let results = slashed(&out.join("results.json"));
+    shell_words::join(["harness", "bless", &results, "--baseline", baseline])
 }

@@ -1,6 +1,5 @@
 //! `harness init`: a `harness.toml` and a CI workflow for the robots in a folder.
 
-use std::fmt::Write as _;
 use std::io::{ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -9,13 +8,12 @@ use backend::EngineSpec;
 use model::Diagnostic;
 use results::ExitCode;
 
-use super::lint;
 use super::run::DEFAULT_ENGINES;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::inputs::{self, slashed};
-use crate::motions::CheckSettings;
-use crate::{console, prepare, project};
+use crate::item::RobotOptions;
+use crate::{console, project};
 
 const WORKFLOW_FILE: &str = ".github/workflows/physics.yml";
 const WORKFLOW: &str = include_str!("workflow.yml");
@@ -39,7 +37,7 @@ pub(super) struct Args {
 
 /// The robots of a folder, by their paths from it.
 #[derive(Default)]
-struct Survey {
+struct Inventory {
     fixed: Vec<PathBuf>,
     floating: Vec<PathBuf>,
     unusable: Vec<PathBuf>,
@@ -47,8 +45,9 @@ struct Survey {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let engines = context.specs(&args.engines, DEFAULT_ENGINES)?;
-    let survey = Survey::of(&args.folder)?;
-    let project = create(&args.folder.join(project::FILE_NAME), &project_file(&survey, &engines))?;
+    let inventory = Inventory::of(&args.folder)?;
+    let project =
+        create(&args.folder.join(project::FILE_NAME), &project_file(&inventory, &engines))?;
     let workflow =
         create(&args.folder.join(WORKFLOW_FILE), &workflow(&engines, args.from.as_deref()))?;
     if workflow && args.from.is_none() {
@@ -57,10 +56,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
         );
     }
     if !project && !workflow {
-        return Err(Failure::usage(
-            "both files exist, so nothing was written",
-            "edit them, or remove them first",
-        ));
+        let fix = "edit them, or remove them first";
+        return Err(Failure::usage("both files exist, so nothing was written", fix));
     }
     console::note(
         "next: run `harness`, read the report, accept it with `harness bless`, and commit",
@@ -68,29 +65,27 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     Ok(ExitCode::Passed)
 }
 
-impl Survey {
+impl Inventory {
     fn of(folder: &Path) -> Result<Self, Diagnostic> {
-        let mut survey = Self::default();
-        for file in inputs::robots(&[folder.into()], &CheckSettings::default())?
-            .into_iter()
-            .filter_map(|item| item.file)
-        {
+        let mut inventory = Self::default();
+        let robots = inputs::robots(&[folder.into()], &RobotOptions::default())?;
+        for file in robots.into_iter().filter_map(|item| item.file) {
             let list = match floats(&file) {
-                Ok(true) => &mut survey.floating,
-                Ok(false) => &mut survey.fixed,
+                Ok(true) => &mut inventory.floating,
+                Ok(false) => &mut inventory.fixed,
                 Err(reason) => {
                     console::warning(format!("left out: {reason}"));
-                    &mut survey.unusable
+                    &mut inventory.unusable
                 }
             };
             list.push(file.strip_prefix(folder).unwrap_or(&file).into());
         }
-        if survey.fixed.is_empty() && survey.floating.is_empty() {
+        if inventory.fixed.is_empty() && inventory.floating.is_empty() {
             let fix = "mend one of the files above, and run `harness init` again";
             return Err(Diagnostic::new("no robot here can be checked", fix).in_file(folder));
         }
-        survey.name_by_path_if_needed();
-        Ok(survey)
+        inventory.name_by_path_if_needed();
+        Ok(inventory)
     }
 
     /// Files of one name in two folders can only be told apart from a folder above both.
@@ -109,18 +104,14 @@ impl Survey {
 
 /// Whether a robot needs a free base in order to move at all, or why it cannot be checked.
 fn floats(file: &Path) -> Result<bool, Diagnostic> {
-    let urdf = prepare::read_robot(file, &CheckSettings::default())?;
-    let floating_base = urdf.robot.moving_joints().next().is_none();
-    let settings = CheckSettings { floating_base, ..CheckSettings::default() };
-    lint::damping_rate(&urdf, &settings).map(|_| floating_base)
+    let robot = RobotOptions::default().read(file)?;
+    let floats = robot.mechanism.joints().is_empty();
+    judge::stiffness_warning(&robot.with_floating_base(floats), &Default::default()).map(|_| floats)
 }
 
-fn project_file(survey: &Survey, engines: &[EngineSpec]) -> String {
-    let lines = |files: &[PathBuf], prefix: &str| {
-        files.iter().fold(String::new(), |mut text, file| {
-            let _ = writeln!(text, "    {prefix}{},", quoted(&slashed(file)));
-            text
-        })
+fn project_file(inventory: &Inventory, engines: &[EngineSpec]) -> String {
+    let lines = |files: &[PathBuf], prefix: &str| -> String {
+        files.iter().map(|file| format!("    {prefix}{},\n", quoted(&slashed(file)))).collect()
     };
     let engines: Vec<String> = engines.iter().map(|spec| quoted(&spec.to_string())).collect();
     format!(
@@ -138,9 +129,9 @@ fn project_file(survey: &Survey, engines: &[EngineSpec]) -> String {
          baseline = \"harness-baseline.json\"\n",
         format = project::FORMAT,
         engines = engines.join(", "),
-        fixed = lines(&survey.fixed, ""),
-        unusable = lines(&survey.unusable, "# "),
-        floating = lines(&survey.floating, ""),
+        fixed = lines(&inventory.fixed, ""),
+        unusable = lines(&inventory.unusable, "# "),
+        floating = lines(&inventory.floating, ""),
     )
 }
 
@@ -151,10 +142,8 @@ fn quoted(text: &str) -> String {
 
 fn workflow(engines: &[EngineSpec], source: Option<&str>) -> String {
     let bundled = process_backend::bundled();
-    let wanted = bundled
-        .iter()
-        .map(|backend| backend.name())
-        .filter(|name| engines.iter().any(|spec| spec.name == *name));
+    let names = bundled.iter().map(|backend| backend.name());
+    let wanted = names.filter(|name| engines.iter().any(|spec| spec.name == *name));
     let installs: String =
         wanted.map(|name| format!("      - run: harness engines install {name}\n")).collect();
     WORKFLOW
@@ -174,7 +163,7 @@ fn create(path: &Path, text: &str) -> Result<bool, Failure> {
     };
     match write() {
         Ok(()) => {
-            console::print(format!("wrote {}\n", console::inert(slashed(path)))).map(|()| true)
+            console::print(format!("wrote {}\n", report::inert(slashed(path)))).map(|()| true)
         }
         Err(error)
             if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
@@ -183,9 +172,8 @@ fn create(path: &Path, text: &str) -> Result<bool, Failure> {
             Ok(false)
         }
         Err(error) => {
-            Err(Diagnostic::new(format!("cannot write it: {error}"), "make the folder writable")
-                .in_file(path)
-                .into())
+            let message = format!("cannot write it: {error}");
+            Err(Diagnostic::new(message, "make the folder writable").in_file(path).into())
         }
     }
 }

@@ -1,16 +1,19 @@
 //! What `run` and `check` share: their options, and the way from items to an exit code.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use backend::EngineSpec;
 use report::ReportFolder;
-use results::{ExitCode, Results, Selected, Selection, Shard};
+use results::record::Results;
+use results::{ExitCode, Selected, Selection, Shard};
 
 use super::gate::GateArgs;
 use crate::console;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::inputs::{self, Item};
+use crate::generated::Output;
+use crate::inputs;
+use crate::item::Item;
 use crate::session::Session;
 
 /// Where a report goes.
@@ -70,7 +73,7 @@ pub(super) fn judge(
     let early = picked.items.first().filter(|item| item.check.is_some() && args.shard.is_none());
     let (contenders, first) = rayon::join(
         || context.contenders(&specs),
-        || early.map(|item| Session::prepare(item, &context.project)),
+        || early.map(|item| item.trial(context.project.tolerance)),
     );
     let contenders = contenders?;
     let selected =
@@ -82,24 +85,21 @@ pub(super) fn judge(
         shard: args.shard,
     };
     let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
-    let session = Session::new(&context.project, &contenders, &folder, &out);
+    let output = Output { folder, path: &out };
+    let session = Session::new(&context.project, &contenders, &output);
     let mut results = session.run(&picked.items, first, selection).map_err(Failure::incomplete)?;
     results.gate = gate.map(|gate| gate.compare(&results, &out));
-    publish(folder, &out, &results)
+    publish(output, &results)
 }
 
 /// Prints the verdicts and finishes the report. The verdicts show even if the disk is full.
-pub(super) fn publish(
-    folder: ReportFolder,
-    out: &Path,
-    results: &Results,
-) -> Result<ExitCode, Failure> {
-    let finished = folder.finish(results);
-    console::print(report::verdict_table(results))?;
+pub(super) fn publish(out: Output, results: &Results) -> Result<ExitCode, Failure> {
+    let finished = out.folder.finish_results(results);
+    console::print(report::terminal_summary(results))?;
     if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-        console::print(report::annotations(results))?;
+        console::print(report::github_annotations(results))?;
     }
     finished.map_err(Failure::incomplete)?;
-    console::note(format!("the report is {}", out.join("index.html").display()));
+    console::note(format!("the report is {}", out.path.join("index.html").display()));
     Ok(results.exit_code())
 }

@@ -1,17 +1,18 @@
 //! `harness report`: redraws a report from saved results, merging several.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use model::Diagnostic;
 use rayon::prelude::*;
 use report::{ReportFolder, Tables};
-use results::{ExitCode, Results, Run, ScenarioRecord};
+use results::ExitCode;
+use results::record::{Results, Run, ScenarioRecord};
 
 use super::gate::{GateArgs, bless_command};
 use super::judging::{self, OutArg};
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::{console, generated};
+use crate::generated::Output;
+use crate::{console, item};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -44,11 +45,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     }
     let folder =
         ReportFolder::open_to_redraw(&out, &files)?.with_engines(merged.selection.engines.clone());
-    let redrawn: Vec<Vec<Run>> = merged
-        .scenarios
-        .par_iter_mut()
-        .map(|scenario| redraw(scenario, &parts, &folder, &out))
-        .collect::<Result<_, _>>()?;
+    let output = Output { folder, path: &out };
+    let redrawn = merged.scenarios.par_iter_mut().map(|saved| redraw(saved, &parts, &output));
+    let redrawn: Vec<Vec<Run>> = redrawn.collect::<Result<_, _>>()?;
     for run in redrawn.into_iter().flatten() {
         let same =
             |merged: &&mut Run| merged.scenario == run.scenario && merged.engine == run.engine;
@@ -56,59 +55,28 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
             *merged = run;
         }
     }
-    merged.problems.iter().map(console::describe).for_each(console::error);
-    judging::publish(folder, &out, &merged)
+    merged.problems.iter().for_each(console::error);
+    judging::publish(output, &merged)
 }
 
 /// Adds a scenario to the new folder, with its runs from every part.
-fn redraw(
-    scenario: &mut ScenarioRecord,
-    parts: &[Part],
-    folder: &ReportFolder,
-    out: &Path,
-) -> Result<Vec<Run>, Failure> {
+fn redraw(record: &mut ScenarioRecord, parts: &[Part], out: &Output) -> Result<Vec<Run>, Failure> {
     let (mut runs, mut tables) = (Vec::new(), Tables::default());
     for (file, part) in parts {
-        let Some(saved) = part.scenarios.iter().find(|saved| saved.name == scenario.name) else {
+        let Some(saved) = part.scenarios.iter().find(|saved| saved.name == record.name) else {
             continue;
         };
-        let source =
-            file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let source = item::folder_of(file);
         let own: Vec<Run> =
             part.runs.iter().filter(|run| run.scenario == saved.name).cloned().collect();
-        let Tables { reference, traces } = report::load_tables(source, saved, &own)?;
+        let Tables { reference, traces } = report::read_tables(source, saved, &own)?;
         if tables.reference.is_empty() {
             tables.reference = reference;
-            carry_scenario_files(scenario, source, folder, out)?;
+            out.carry(record, source)?;
         }
         tables.traces.extend(traces);
         runs.extend(own);
     }
-    folder.add(scenario, &mut runs, tables).map_err(Failure::incomplete)?;
+    out.folder.add_scenario(record, &mut runs, tables).map_err(Failure::incomplete)?;
     Ok(runs)
-}
-
-fn carry_scenario_files(
-    scenario: &mut ScenarioRecord,
-    source: &Path,
-    folder: &ReportFolder,
-    out: &Path,
-) -> Result<(), Diagnostic> {
-    for motion in &mut scenario.motions {
-        let saved = motion
-            .scenario_file
-            .take()
-            .and_then(|file| Some((report::read_file(source, &file).ok()?, file)));
-        if let Some((bytes, old_file)) = saved {
-            let file = generated::path(folder, &scenario.name, &motion.name);
-            let text = generated::moved(
-                &String::from_utf8_lossy(&bytes),
-                (source, &old_file),
-                (out, &file),
-            );
-            folder.write(&file, text)?;
-            motion.scenario_file = Some(file);
-        }
-    }
-    Ok(())
 }

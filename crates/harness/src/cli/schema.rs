@@ -1,6 +1,7 @@
 //! `harness schema`: the JSON Schema of a file format, for editors and other programs.
 
-use results::{Baseline, ExitCode, Results};
+use results::record::Results;
+use results::{Baseline, ExitCode};
 
 use crate::console;
 use crate::failure::Failure;

@@ -4,7 +4,7 @@ use nalgebra::Matrix3;
 
 use super::field::{Fault, Field, Value, angles, held, or_zero};
 use super::format::{BoatTable, InitialTable, InputsTable, Table, TorqueLawName};
-use super::read::{Reader, Refusal, merge, times};
+use super::reader::{Reader, Refusal, merge, times};
 use crate::{
     BoatInputs, BoatParameters, BoatScenario, Clock, Diagnostic, LookupTable, PlanarState,
     Schedule, TableError, TorqueLaw, read_text, table_file,

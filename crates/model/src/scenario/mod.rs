@@ -4,6 +4,7 @@ mod boat;
 mod field;
 mod format;
 mod read;
+mod reader;
 mod robot;
 mod write;
 
@@ -12,15 +13,13 @@ use std::sync::Arc;
 
 use nalgebra::Vector3;
 
-use crate::{
-    BoatInputs, BoatParameters, Clock, Diagnostic, Input, PlanarState, Schedule, State, TorqueLaw,
-    Urdf,
-};
+use crate::{BoatScenario, Clock, Diagnostic, Input, RobotFile, Schedule, State};
 
 pub use format::scenario_schema;
 
 /// One motion to compare engines on.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Scenario {
     /// What reports and baselines call it.
     pub name: String,
@@ -34,14 +33,36 @@ pub struct Scenario {
     pub subject: Subject,
     /// The largest errors that the author allows.
     pub tolerance: Tolerance,
-    /// What is doubtful in the file. Those of its URDF are in [`Urdf::warnings`].
+    /// What is doubtful in the file. A robot's file has its own warnings.
     pub warnings: Vec<Diagnostic>,
+}
+
+impl Scenario {
+    /// Without a file, a description or a tolerance.
+    pub fn new(name: impl Into<String>, clock: Clock, subject: Subject) -> Self {
+        let (path, description, tolerance, warnings) = Default::default();
+        Self { name: name.into(), path, description, clock, subject, tolerance, warnings }
+    }
+
+    /// The robot's file, if a robot is what moves.
+    pub fn robot(&self) -> Option<&RobotFile> {
+        match &self.subject {
+            Subject::Robot(scenario) => Some(&scenario.robot),
+            Subject::Boat(_) => None,
+        }
+    }
+
+    /// What is doubtful in the scenario and in its robot.
+    pub fn all_warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.warnings.iter().chain(self.robot().into_iter().flat_map(|robot| &robot.warnings))
+    }
 }
 
 /// What a scenario moves.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub enum Subject {
-    /// A robot from a URDF.
+    /// A robot.
     Robot(Box<RobotScenario>),
     /// A sailboat.
     Boat(Box<BoatScenario>),
@@ -49,33 +70,34 @@ pub enum Subject {
 
 /// A robot, its start and what drives it.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct RobotScenario {
     /// With the scenario's damping and friction written in.
-    pub urdf: Arc<Urdf>,
+    pub robot: Arc<RobotFile>,
     /// In the world frame, in m/s².
     pub gravity: Vector3<f64>,
-    /// The base floats if this has one.
+    /// The state at time zero.
     pub initial: State,
     /// The efforts and the wrench on the base.
     pub inputs: Schedule<Input>,
 }
 
-/// A boat, its start and its weather.
-#[derive(Debug, Clone)]
-pub struct BoatScenario {
-    /// The boat itself.
-    pub parameters: BoatParameters,
-    /// How forces become a torque.
-    pub torque_law: TorqueLaw,
-    /// The state at time zero.
-    pub initial: PlanarState,
-    /// The weather and the helm.
-    pub inputs: Schedule<BoatInputs>,
+impl RobotScenario {
+    /// The state and the inputs must be of this robot.
+    pub fn new(
+        robot: Arc<RobotFile>,
+        gravity: Vector3<f64>,
+        initial: State,
+        inputs: Schedule<Input>,
+    ) -> Self {
+        Self { robot, gravity, initial, inputs }
+    }
 }
 
 /// The largest errors that a user allows. One left out is derived from the step.
 #[derive(Debug, Clone, Copy, PartialEq, Default, serde::Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Tolerance {
     /// Of any position, in rad or m.
     pub position: Option<f64>,
@@ -85,4 +107,24 @@ pub struct Tolerance {
     pub energy: Option<f64>,
     /// Of the energy, in J.
     pub energy_joules: Option<f64>,
+}
+
+impl Tolerance {
+    /// Each that is left out here is taken from `defaults`.
+    #[must_use]
+    pub fn or(self, defaults: Self) -> Self {
+        Self {
+            position: self.position.or(defaults.position),
+            velocity: self.velocity.or(defaults.velocity),
+            energy: self.energy.or(defaults.energy),
+            energy_joules: self.energy_joules.or(defaults.energy_joules),
+        }
+    }
+
+    /// Those that are given, each with its key in a file.
+    pub fn given(self) -> impl Iterator<Item = (&'static str, f64)> {
+        let values = [self.position, self.velocity, self.energy, self.energy_joules];
+        let keys = ["position", "velocity", "energy", "energy_joules"];
+        keys.into_iter().zip(values).filter_map(|(key, value)| Some((key, value?)))
+    }
 }

@@ -1,17 +1,13 @@
 //! Reading a scenario file: the parts that robots and boats share.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::field::{Fault, Field, Positive};
 use super::format::{FORMAT, Header, ScenarioFile, ToleranceTable};
-use super::{boat, robot};
-use crate::diagnostic::{line_at, quoted};
-use crate::files::folder_of;
-use crate::limits::{MAX_INPUT_VALUES, MAX_STEPS};
-use crate::toml_file::key_at;
-use crate::{
-    Clock, Diagnostic, Disk, Files, Scenario, Schedule, Subject, Tolerance, parse_toml, read_text,
-};
+use super::reader::{Reader, Refusal};
+use super::{Scenario, Subject, Tolerance, boat, robot};
+use crate::limits::MAX_STEPS;
+use crate::{Clock, Diagnostic, Disk, Files, parse_toml, read_text};
 
 impl Scenario {
     /// Reads a scenario file and the files that it names. Its name is the file's stem.
@@ -35,32 +31,6 @@ impl Scenario {
             Refusal::Placed(fault) => fault,
         })
     }
-}
-
-pub(super) enum Refusal {
-    /// Of one value in the scenario file.
-    Value(Fault),
-    /// Of the scenario as a whole, or of another file.
-    Placed(Diagnostic),
-}
-
-impl From<Fault> for Refusal {
-    fn from(fault: Fault) -> Self {
-        Self::Value(fault)
-    }
-}
-
-impl From<Diagnostic> for Refusal {
-    fn from(fault: Diagnostic) -> Self {
-        Self::Placed(fault)
-    }
-}
-
-pub(super) struct Reader<'a> {
-    path: &'a Path,
-    text: &'a str,
-    pub files: &'a dyn Files,
-    pub warnings: Vec<Diagnostic>,
 }
 
 impl Reader<'_> {
@@ -140,36 +110,6 @@ impl Reader<'_> {
         }
         Ok(clock)
     }
-
-    pub(super) fn warn(&mut self, fault: Fault) {
-        self.warnings.push(self.place(fault));
-    }
-
-    fn place(&self, Fault { offset, predicate, fix }: Fault) -> Diagnostic {
-        let key = key_at(self.text, offset).map_or("this value".into(), |key| quoted(&key));
-        Diagnostic::new(format!("{key} {predicate}"), fix)
-            .in_file(self.path)
-            .at_line(line_at(self.text, offset))
-    }
-
-    /// Reads the file that a value names. One that cannot be opened is that value's fault.
-    pub(super) fn follow<Form, T>(
-        &self,
-        field: &Field<Form>,
-        read: impl FnOnce(&Path) -> Result<T, Diagnostic>,
-    ) -> Result<(PathBuf, T), Refusal> {
-        let path = folder_of(self.path).join(field.text()?.replace('\\', "/"));
-        match read(&path) {
-            Ok(content) => Ok((path, content)),
-            Err(fault) => Err(match read_text(&path, self.files) {
-                Ok(_) => fault.into(),
-                Err(Diagnostic { message, fix, .. }) => {
-                    let fix = format!("{fix} (a path here starts from the scenario's folder)");
-                    field.fault(format!("names {}, but {message}", path.display()), fix).into()
-                }
-            }),
-        }
-    }
 }
 
 fn tolerance(table: &ToleranceTable) -> Result<Tolerance, Fault> {
@@ -179,32 +119,5 @@ fn tolerance(table: &ToleranceTable) -> Result<Tolerance, Fault> {
         velocity: given(&table.velocity)?,
         energy: given(&table.energy)?,
         energy_joules: given(&table.energy_joules)?,
-    })
-}
-
-/// The times at which a schedule changes, and zero.
-pub(super) fn times<T>(schedule: &Schedule<T>) -> impl Iterator<Item = f64> {
-    schedule.rows().iter().map(|row| row.0)
-}
-
-/// One schedule of `width` inputs, which changes at each of the times.
-pub(super) fn merge<T>(
-    times: impl Iterator<Item = f64>,
-    width: usize,
-    at: impl Fn(f64) -> T,
-) -> Result<Schedule<T>, Diagnostic> {
-    let mut times: Vec<f64> = times.collect();
-    times.sort_by(f64::total_cmp);
-    times.dedup();
-    let fits = times.len().saturating_mul(width) <= MAX_INPUT_VALUES;
-    let rows = fits.then(|| times.iter().map(|&time| (time, at(time))).collect());
-    rows.and_then(Schedule::from_rows).ok_or_else(|| {
-        let changes = times.len();
-        Diagnostic::new(
-            format!(
-                "{width} inputs at {changes} times pass the limit of {MAX_INPUT_VALUES} values"
-            ),
-            "give fewer rows, or the same times to every input",
-        )
     })
 }

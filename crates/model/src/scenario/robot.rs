@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, HashMap};
 use nalgebra::{UnitQuaternion, Vector3};
 use toml::Spanned;
 
+use super::RobotScenario;
 use super::field::{Fault, Field, NotNegative, Value, angles, held, or_zero};
 use super::format::{Argument, BaseTable, JointTable, RobotTable};
-use super::read::{Reader, Refusal, merge, times};
+use super::reader::{Reader, Refusal, merge, times};
 use crate::diagnostic::{listed, quoted};
+use crate::mechanism::Joint;
 use crate::{
-    BaseState, Conditions, Input, Joint, JointKind, Layout, Robot, RobotScenario, Schedule, State,
-    Urdf, Wrench, nearest,
+    BaseState, Conditions, Input, Mechanism, Motion, RobotFile, Schedule, State, Wrench, nearest,
 };
 
 pub(super) fn read(
@@ -21,26 +22,28 @@ pub(super) fn read(
 ) -> Result<RobotScenario, Refusal> {
     let gravity = gravity.as_ref().map(Field::numbers::<3>).transpose()?;
     let arguments = xacro_args(table.xacro_args.unwrap_or_default())?;
-    let (_, mut urdf) =
-        reader.follow(&table.urdf, |path| Urdf::read_with(path, &arguments, reader.files))?;
+    let (_, robot) =
+        reader.follow(&table.urdf, |path| RobotFile::read_with(path, &arguments, reader.files))?;
     let base = table.floating_base.as_ref();
-    let mut joints = Joints::read(&urdf.robot, &table.joints.unwrap_or_default())?;
+    let mut robot = robot.with_floating_base(base.is_some());
+    let mut joints = Joints::read(&robot.mechanism, &table.joints.unwrap_or_default())?;
     if base.is_none() && joints.efforts.is_empty() {
         let fix = "add [robot.floating_base] to set it free";
         return Err(table.urdf.fault("names a robot with no joint that moves", fix).into());
     }
     joints.initial.base = base.map(base_state).transpose()?;
-    urdf.override_dynamics(&joints.dynamics)?;
+    robot.override_dynamics(&joints.dynamics)?;
 
     let force = held::<_, 3>(base.map_or(&None, |base| &base.force), 0.0)?;
     let torque = held::<_, 3>(base.map_or(&None, |base| &base.torque), 0.0)?;
     let changes = joints.efforts.iter().flat_map(times).chain(times(&force)).chain(times(&torque));
+    // A row holds a wrench even where the base is fixed.
     let inputs = merge(changes, joints.efforts.len() + 6, |time| Input {
         efforts: joints.efforts.iter().map(|effort| effort.at(time)[0]).collect(),
         base_wrench: Wrench { force: (*force.at(time)).into(), torque: (*torque.at(time)).into() },
     })?;
     let gravity = gravity.map_or(Conditions::DEFAULT_GRAVITY, Vector3::from);
-    Ok(RobotScenario { urdf: urdf.into(), gravity, initial: joints.initial, inputs })
+    Ok(RobotScenario::new(robot.into(), gravity, joints.initial, inputs))
 }
 
 fn xacro_args(table: BTreeMap<String, Argument>) -> Result<Vec<(String, String)>, Fault> {
@@ -57,22 +60,25 @@ fn xacro_args(table: BTreeMap<String, Argument>) -> Result<Vec<(String, String)>
 struct Joints {
     initial: State,
     efforts: Vec<Schedule<[f64; 1]>>,
-    /// The damping and the friction of those joints where either differs from the URDF's.
+    /// The damping and the friction of those joints where either differs from the file's.
     dynamics: HashMap<String, [f64; 2]>,
 }
 
 impl Joints {
-    fn read(robot: &Robot, tables: &BTreeMap<Spanned<String>, JointTable>) -> Result<Self, Fault> {
+    fn read(
+        mechanism: &Mechanism,
+        tables: &BTreeMap<Spanned<String>, JointTable>,
+    ) -> Result<Self, Fault> {
         let moving: HashMap<&str, (usize, &Joint)> =
-            robot.moving_joints().enumerate().map(|it| (it.1.name.as_str(), it)).collect();
+            mechanism.joints().iter().enumerate().map(|it| (it.1.name.as_str(), it)).collect();
         let mut joints = Self {
-            initial: State::zero(Layout { floating_base: false, joints: moving.len() }),
+            initial: mechanism.coordinates().zero_state(),
             efforts: vec![Schedule::constant([0.0]); moving.len()],
             dynamics: HashMap::new(),
         };
         for (name, table) in tables {
             let found = moving.get(name.get_ref().as_str());
-            let &(index, joint) = found.ok_or_else(|| unknown_joint(robot, name))?;
+            let &(index, joint) = found.ok_or_else(|| unknown_joint(mechanism, name))?;
             joints.set(index, joint, table)?;
         }
         Ok(joints)
@@ -80,7 +86,7 @@ impl Joints {
 
     fn set(&mut self, index: usize, joint: &Joint, table: &JointTable) -> Result<(), Fault> {
         let in_degrees = table.position_deg.as_ref().or(table.velocity_deg.as_ref());
-        if let Some(field) = in_degrees.filter(|_| joint.kind == JointKind::Prismatic) {
+        if let Some(field) = in_degrees.filter(|_| joint.motion() == Motion::Slide) {
             let fix = "drop `_deg`, and give it in m or m/s";
             return Err(field.fault("is in degrees, but the joint is prismatic", fix));
         }
@@ -98,9 +104,9 @@ impl Joints {
     }
 }
 
-fn unknown_joint(robot: &Robot, name: &Spanned<String>) -> Fault {
-    let moving = || robot.moving_joints().map(|joint| joint.name.as_str());
-    let is_fixed = robot.joints.iter().any(|joint| joint.name == *name.get_ref());
+fn unknown_joint(mechanism: &Mechanism, name: &Spanned<String>) -> Fault {
+    let moving = || mechanism.joints().iter().map(|joint| joint.name.as_str());
+    let is_fixed = mechanism.parts().joints().iter().any(|joint| joint.name == *name.get_ref());
     let predicate = if is_fixed { "names a fixed joint" } else { "names no joint of the robot" };
     let fix = match nearest(name.get_ref(), moving()) {
         Some(meant) if !is_fixed => format!("did you mean {}?", quoted(meant)),

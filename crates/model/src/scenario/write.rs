@@ -6,15 +6,16 @@ use std::path::Path;
 use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::format::FORMAT;
+use super::{RobotScenario, Scenario, Subject, Tolerance};
 use crate::urdf::rpy_of;
-use crate::{BoatScenario, RobotScenario, Scenario, Schedule, Subject, Tolerance, TorqueLaw};
+use crate::{BoatScenario, Schedule, TorqueLaw};
 
 impl Scenario {
     /// The text of a scenario file that reads back to the same motion.
     ///
-    /// `urdf_path` is written as given, so it is absolute or relative to where the text is saved.
+    /// `robot_path` is written as given, so it is absolute or relative to where the text is saved.
     /// A boat has no use for it.
-    pub fn to_toml(&self, urdf_path: &Path) -> String {
+    pub fn to_toml(&self, robot_path: &Path) -> String {
         let mut out = Writer(format!("format = {FORMAT}\n"));
         if !self.description.is_empty() {
             out.key("description", self.description.to_toml_value());
@@ -22,7 +23,7 @@ impl Scenario {
         out.numbers("duration", &[self.clock.duration()]);
         out.numbers("timestep", &[self.clock.timestep()]);
         match &self.subject {
-            Subject::Robot(robot) => out.robot(robot, urdf_path),
+            Subject::Robot(robot) => out.robot(robot, robot_path),
             Subject::Boat(boat) => out.boat(boat),
         }
         out.tolerance(self.tolerance);
@@ -58,23 +59,20 @@ impl Writer {
         of: &Schedule<T>,
         part: impl Fn(&T) -> [f64; N],
     ) {
-        let mut changes: Vec<_> = of.rows().iter().map(|(time, all)| (*time, part(all))).collect();
-        changes.dedup_by_key(|change| change.1);
-        if let [(_, constant)] = changes[..] {
-            return self.numbers(key, &constant);
+        match &of.changes(part)[..] {
+            [constant] => self.numbers(key, &constant[1..]),
+            rows => self.rows(key, rows),
         }
-        let rows: Vec<_> = changes.iter().map(|(time, it)| [&[*time], &it[..]].concat()).collect();
-        self.rows(key, &rows);
     }
 
-    fn robot(&mut self, scenario: &RobotScenario, urdf_path: &Path) {
-        let RobotScenario { urdf, gravity, initial, inputs } = scenario;
+    fn robot(&mut self, scenario: &RobotScenario, robot_path: &Path) {
+        let RobotScenario { robot, gravity, initial, inputs } = scenario;
         self.numbers("gravity", gravity.as_slice());
         self.table("robot");
-        self.key("urdf", urdf_path.to_string_lossy().to_toml_value());
-        if !urdf.xacro_args.is_empty() {
+        self.key("urdf", robot_path.to_string_lossy().to_toml_value());
+        if !robot.xacro_args.is_empty() {
             self.table("robot.xacro_args");
-            urdf.xacro_args.iter().for_each(|(name, value)| self.key(name, value.to_toml_value()));
+            robot.xacro_args.iter().for_each(|(name, value)| self.key(name, value.to_toml_value()));
         }
         if let Some(base) = &initial.base {
             self.table("robot.floating_base");
@@ -85,8 +83,8 @@ impl Writer {
             self.held("force", inputs, |input| input.base_wrench.force.data.0[0]);
             self.held("torque", inputs, |input| input.base_wrench.torque.data.0[0]);
         }
-        let overridden: HashSet<&String> = urdf.overridden_joints.iter().collect();
-        for (index, joint) in urdf.robot.moving_joints().enumerate() {
+        let overridden: HashSet<&String> = robot.overridden_joints.iter().collect();
+        for (index, joint) in robot.mechanism.joints().iter().enumerate() {
             self.table(&format!("robot.joints.{}", joint.name.to_toml_key()));
             self.numbers("position", &[initial.positions[index]]);
             self.numbers("velocity", &[initial.velocities[index]]);
@@ -131,11 +129,7 @@ impl Writer {
         if tolerance != Tolerance::default() {
             self.table("tolerance");
         }
-        let Tolerance { position, velocity, energy, energy_joules } = tolerance;
-        let keys = ["position", "velocity", "energy", "energy_joules"];
-        for (key, value) in keys.into_iter().zip([position, velocity, energy, energy_joules]) {
-            value.into_iter().for_each(|value| self.numbers(key, &[value]));
-        }
+        tolerance.given().for_each(|(key, value)| self.numbers(key, &[value]));
     }
 }
 

@@ -3,20 +3,12 @@
 use std::mem;
 
 use super::grammar::{self, Attribute, Kind, OnFault, Tag};
-use super::notes::Notes;
+use super::notes::Cleaner;
 use super::{numbers, rules};
 use crate::diagnostic::{listed, quoted};
 use crate::limits::MAX_MAGNITUDE;
 use crate::xml::Element;
 use crate::{Diagnostic, nearest};
-
-pub(super) struct Cleaner<'a> {
-    pub notes: &'a mut Notes,
-    /// The minor part of the URDF version, whose major part is 1.
-    pub minor_version: u32,
-    /// The link or joint being cleaned, as in ``link `arm` ``.
-    pub owner: String,
-}
 
 impl Cleaner<'_> {
     pub(super) fn clean(&mut self, element: &mut Element, tag: &Tag) -> Result<(), Diagnostic> {

@@ -1,14 +1,18 @@
-//! From a cleaned file, through urdf-rs, to a [`Robot`].
+//! From a cleaned file, through urdf-rs, to a mechanism's parts.
+
+use std::path::Path;
+use std::sync::Arc;
 
 use nalgebra::{Isometry3, Matrix3, UnitQuaternion, UnitVector3, Vector3};
 
 use super::numbers::UNLIMITED;
 use super::{clean, grammar, tree};
+use crate::mechanism::{Builder, Joint, JointType, Link, Source};
 use crate::xml::Element;
-use crate::{Diagnostic, Geometry, Inertial, Joint, JointKind, Link, Robot, Shape, ShapeRole};
+use crate::{Diagnostic, Geometry, Inertial, Shape, ShapeRole};
 
 /// The values come from urdf-rs. The elements add the lines, and tell absent from zero.
-pub(super) fn robot(root: &Element) -> Result<Robot, Diagnostic> {
+pub(super) fn parts(root: &Element, path: &Path) -> Result<Builder, Diagnostic> {
     let links: Vec<&Element> = root.children_named("link").collect();
     let joints: Vec<&Element> = root.children_named("joint").collect();
     let places = tree::arrange(&links, &joints)?;
@@ -16,14 +20,15 @@ pub(super) fn robot(root: &Element) -> Result<Robot, Diagnostic> {
     let parsed = urdf_rs::read_from_string(&text).map_err(|error| {
         root.fault(format!("urdf-rs refuses the file: {error}"), "compare it with the URDF format")
     })?;
-    let carriers = places.iter().filter_map(|place| place.carrier);
-    Ok(Robot {
-        links: places.iter().map(|at| link(&parsed.links[at.link], links[at.link])).collect(),
-        joints: carriers
-            .map(|(at, parent)| joint(&parsed.joints[at], joints[at], parent))
-            .collect(),
-        name: parsed.name,
-    })
+    let file = Some(Arc::<Path>::from(path));
+    let source = |element: &Element| Source { file: file.clone(), line: element.line };
+    let link = |at: usize| Link { source: source(links[at]), ..link(&parsed.links[at], links[at]) };
+    let mut parts = Builder::new(&parsed.name, link(places[0].link));
+    for (child, (at, parent)) in places.iter().filter_map(|at| Some((at.link, at.carrier?))) {
+        let joint = joint(&parsed.joints[at], joints[at], parent);
+        parts.attach(Joint { source: source(joints[at]), ..joint }, link(child));
+    }
+    Ok(parts)
 }
 
 fn pose(origin: &urdf_rs::Pose) -> Isometry3<f64> {
@@ -44,7 +49,7 @@ fn link(link: &urdf_rs::Link, element: &Element) -> Link {
             tensor: Matrix3::new(ixx, ixy, ixz, ixy, iyy, iyz, ixz, iyz, izz),
         }),
         shapes: collisions.chain(visuals).collect(),
-        line: element.line,
+        ..Link::default()
     }
 }
 
@@ -64,11 +69,11 @@ fn shape(role: ShapeRole, origin: &urdf_rs::Pose, geometry: &urdf_rs::Geometry) 
 
 fn joint(joint: &urdf_rs::Joint, element: &Element, parent: usize) -> Joint {
     let kind = match joint.joint_type {
-        urdf_rs::JointType::Revolute => JointKind::Revolute,
-        urdf_rs::JointType::Continuous => JointKind::Continuous,
-        urdf_rs::JointType::Prismatic => JointKind::Prismatic,
+        urdf_rs::JointType::Revolute => JointType::Revolute,
+        urdf_rs::JointType::Continuous => JointType::Continuous,
+        urdf_rs::JointType::Prismatic => JointType::Prismatic,
         // Cleaning has refused every other type.
-        _ => JointKind::Fixed,
+        _ => JointType::Fixed,
     };
     let axis = UnitVector3::try_new(joint.axis.xyz.0.into(), 0.0).unwrap_or(Vector3::x_axis());
     let dynamics = joint.dynamics.clone().unwrap_or_default();
@@ -77,7 +82,7 @@ fn joint(joint: &urdf_rs::Joint, element: &Element, parent: usize) -> Joint {
     let cap = |name, value| (declares(name) && (0.0..UNLIMITED).contains(&value)).then_some(value);
     let range = [joint.limit.lower, joint.limit.upper]
         .map(|bound| if bound.abs() < UNLIMITED { bound } else { bound * f64::INFINITY });
-    let has_range = matches!(kind, JointKind::Revolute | JointKind::Prismatic)
+    let has_range = matches!(kind, JointType::Revolute | JointType::Prismatic)
         && (declares("lower") || declares("upper"))
         && range.iter().any(|bound| bound.is_finite());
     Joint {
@@ -87,7 +92,7 @@ fn joint(joint: &urdf_rs::Joint, element: &Element, parent: usize) -> Joint {
         effort_limit: cap("effort", joint.limit.effort),
         velocity_limit: cap("velocity", joint.limit.velocity),
         mimics: joint.mimic.as_ref().map(|mimic| mimic.joint.clone()),
-        line: element.line,
-        ..Joint::new(&joint.name, kind, parent, pose(&joint.origin), axis)
+        parent_from_joint: pose(&joint.origin),
+        ..Joint::new(&joint.name, kind, parent, axis)
     }
 }

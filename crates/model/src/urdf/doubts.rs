@@ -6,13 +6,14 @@ use nalgebra::Matrix3;
 
 use super::notes::Notes;
 use crate::diagnostic::quoted;
-use crate::{Diagnostic, Robot};
+use crate::mechanism::Builder;
+use crate::{Diagnostic, PrincipalInertia};
 
 /// A tensor may miss being possible by this share of its largest moment, for having been rounded.
 const ROUNDING: f64 = 1e-4;
 
-pub(super) fn raise(robot: &Robot, notes: &mut Notes) {
-    for link in &robot.links {
+pub(super) fn raise(parts: &Builder, notes: &mut Notes) {
+    for link in parts.links() {
         let Some(why) = link.inertial.and_then(|inertial| impossibility(&inertial.tensor)) else {
             continue;
         };
@@ -22,10 +23,10 @@ pub(super) fn raise(robot: &Robot, notes: &mut Notes) {
             quoted(&link.name)
         );
         let fix = "compute it again about the centre of mass, in kg·m²";
-        notes.warn(Diagnostic::new(message, fix).at_line(link.line));
+        notes.warn(Diagnostic::new(message, fix).at_line(link.source.line));
     }
-    let names: HashSet<&str> = robot.joints.iter().map(|joint| joint.name.as_str()).collect();
-    for joint in robot.moving_joints() {
+    let names: HashSet<&str> = parts.joints().iter().map(|joint| joint.name.as_str()).collect();
+    for joint in parts.joints().iter().filter(|joint| joint.moves()) {
         let Some(leader) = &joint.mimics else { continue };
         let mimics = format!("joint {} mimics {}", quoted(&joint.name), quoted(leader));
         let note = if names.contains(leader.as_str()) {
@@ -36,21 +37,14 @@ pub(super) fn raise(robot: &Robot, notes: &mut Notes) {
         } else {
             Diagnostic::new(format!("{mimics}, but there is no such joint"), "correct the name")
         };
-        notes.warn(note.at_line(joint.line));
+        notes.warn(note.at_line(joint.source.line));
     }
 }
 
-/// A symmetric tensor's principal moments, rising.
-pub(crate) fn principal_moments(tensor: &Matrix3<f64>) -> [f64; 3] {
-    // Without a bound on the iterations, a tensor that holds a NaN would never finish.
-    let eigen = tensor.try_symmetric_eigen(f64::EPSILON, 1000);
-    let mut moments: [f64; 3] = eigen.map_or(tensor.diagonal(), |it| it.eigenvalues).into();
-    moments.sort_by(f64::total_cmp);
-    moments
-}
-
 fn impossibility(tensor: &Matrix3<f64>) -> Option<String> {
-    let [least, middle, most] = principal_moments(tensor);
+    let mut moments: [f64; 3] = PrincipalInertia::of(tensor).moments.into();
+    moments.sort_by(f64::total_cmp);
+    let [least, middle, most] = moments;
     let slack = ROUNDING * most.abs();
     let moments = format!("{least:.3e}, {middle:.3e} and {most:.3e}");
     if least < -slack || tensor.diagonal().min() < 0.0 {

@@ -48,3 +48,12 @@ fn push(list: &mut Vec<Diagnostic>, note: Diagnostic) {
         _ => {}
     }
 }
+
+/// Where the cleaning of a file stands.
+pub(super) struct Cleaner<'a> {
+    pub notes: &'a mut Notes,
+    /// The minor part of the URDF version, whose major part is 1.
+    pub minor_version: u32,
+    /// The link or joint being cleaned, as in ``link `arm` ``.
+    pub owner: String,
+}

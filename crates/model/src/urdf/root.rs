@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::clean::Cleaner;
-use super::notes::Notes;
+use super::notes::{Cleaner, Notes};
 use super::{grammar, tree};
 use crate::Diagnostic;
 use crate::diagnostic::quoted;

@@ -2,8 +2,8 @@
 
 use nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 
-use super::clean::Cleaner;
 use super::grammar::GEOMETRY;
+use super::notes::Cleaner;
 use super::numbers::{self, UNLIMITED};
 use crate::diagnostic::quoted;
 use crate::xml::Element;

@@ -1,17 +1,18 @@
-//! From a [`Robot`] to URDF.
+//! From a mechanism's parts to URDF.
 
 use nalgebra::Isometry3;
 
 use super::numbers::{UNLIMITED, rpy_of, spell};
+use crate::mechanism::{Builder, Joint, JointType, Link};
 use crate::xml::Element;
-use crate::{Geometry, Inertial, Joint, JointKind, Link, Robot, Shape, ShapeRole};
+use crate::{Geometry, Inertial, Shape, ShapeRole};
 
-pub(super) fn robot(robot: &Robot) -> Element {
-    let joints = robot.joints.iter().zip(robot.links.iter().skip(1));
+pub(super) fn robot(robot: &Builder) -> Element {
+    let joints = robot.joints().iter().zip(robot.links().iter().skip(1));
     Element::new("robot")
         .with("name", if robot.name.is_empty() { "robot" } else { &robot.name })
-        .holding(robot.links.iter().map(link))
-        .holding(joints.map(|(it, child)| joint(it, &robot.links[it.parent], child)))
+        .holding(robot.links().iter().map(link))
+        .holding(joints.map(|(it, child)| joint(it, &robot.links()[it.parent], child)))
 }
 
 fn numeric<const N: usize>(name: &str, attributes: [(&str, f64); N]) -> Element {
@@ -58,10 +59,10 @@ fn shape(shape: &Shape) -> Element {
 
 fn joint(joint: &Joint, parent: &Link, child: &Link) -> Element {
     let kind = match joint.kind {
-        JointKind::Revolute => "revolute",
-        JointKind::Continuous => "continuous",
-        JointKind::Prismatic => "prismatic",
-        JointKind::Fixed => "fixed",
+        JointType::Revolute => "revolute",
+        JointType::Continuous => "continuous",
+        JointType::Prismatic => "prismatic",
+        JointType::Fixed => "fixed",
     };
     let resists = joint.damping != 0.0 || joint.friction != 0.0;
     let dynamics = [("damping", joint.damping), ("friction", joint.friction)];
@@ -82,7 +83,7 @@ fn joint(joint: &Joint, parent: &Link, child: &Link) -> Element {
 fn limit(joint: &Joint) -> Option<Element> {
     let [effort, velocity] = [("effort", joint.effort_limit), ("velocity", joint.velocity_limit)]
         .map(|(name, cap)| (name, cap.unwrap_or(UNLIMITED).min(UNLIMITED)));
-    if matches!(joint.kind, JointKind::Revolute | JointKind::Prismatic) {
+    if matches!(joint.kind, JointType::Revolute | JointType::Prismatic) {
         let range = joint.position_limits.unwrap_or([-UNLIMITED, UNLIMITED]);
         let [lower, upper] = range.map(|bound| bound.clamp(-UNLIMITED, UNLIMITED));
         return Some(numeric("limit", [("lower", lower), ("upper", upper), effort, velocity]));

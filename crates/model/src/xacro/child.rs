@@ -8,7 +8,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use super::expand::{Expansion, Failure, Job};
+use super::expand::{Expansion, Job};
+use super::meter::Failure;
 use crate::Diagnostic;
 use crate::limits::{MAX_FILE_BYTES, MAX_XACRO_BYTES, MAX_XACRO_SECONDS};
 

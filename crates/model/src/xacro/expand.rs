@@ -9,13 +9,10 @@ use serde::{Deserialize, Serialize};
 use xacro_rs::extensions::OptEnvExtension;
 use xacro_rs::{XacroError, XacroProcessor};
 
-use super::meter::{Hooks, Meter};
+use super::meter::{Failure, Hooks, Meter};
 use crate::Diagnostic;
 use crate::diagnostic::quoted;
 use crate::limits::MAX_XACRO_DEPTH;
-
-/// On each element of an expansion: the line of the xacro file that gave rise to it.
-pub(super) const LINE_ATTRIBUTE: &str = "harness_line";
 
 /// xacro-rs recurses, and the caller's thread may have little stack.
 const STACK_BYTES: usize = 16 << 20;
@@ -33,14 +30,6 @@ pub(super) struct Job {
 pub(super) struct Expansion {
     pub text: String,
     pub unused_arguments: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) enum Failure {
-    /// No xacro should try again.
-    Refused(Diagnostic),
-    /// Another xacro may do better.
-    Unable(Diagnostic),
 }
 
 impl Job {

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{fs, mem};
 
+use serde::{Deserialize, Serialize};
 use xacro_rs::extensions::ExtensionHandler;
 
-use super::expand::{Failure, LINE_ATTRIBUTE};
 use super::expression;
 use super::facts::{Facts, Macro};
 use super::shadow::Shadow;
@@ -23,6 +23,17 @@ use crate::limits::MAX_XACRO_WORK;
 use crate::packages::Packages;
 use crate::xml::{self, Element};
 use crate::{Diagnostic, Disk, read_text};
+
+/// On each element of an expansion: the line of the xacro file that gave rise to it.
+pub(super) const LINE_ATTRIBUTE: &str = "harness_line";
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Failure {
+    /// No xacro should try again.
+    Refused(Diagnostic),
+    /// Another xacro may do better.
+    Unable(Diagnostic),
+}
 
 /// An element of one of the files.
 struct Site {

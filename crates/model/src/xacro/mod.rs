@@ -15,7 +15,7 @@ use crate::Diagnostic;
 use crate::diagnostic::quoted;
 use crate::xml::{self, Element};
 pub use child::isolate_xacro;
-use expand::{Failure, LINE_ATTRIBUTE};
+use meter::{Failure, LINE_ATTRIBUTE};
 
 /// The XML of a robot file, expanded if the file's name says that it is xacro.
 pub(crate) fn expand(

@@ -1,6 +1,11 @@
 //! From a tree to text that any XML parser reads.
 
 use std::collections::BTreeSet;
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::escape::partial_escape;
+use quick_xml::events::{BytesText, Event};
 
 use super::{Element, is_xml_char};
 
@@ -10,9 +15,10 @@ const LONG_LINE: usize = 1000;
 impl Element {
     /// The document that has this element for its root, one element to a line.
     pub(crate) fn to_document(&self) -> String {
-        let mut out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-        self.write(0, &mut out);
-        out
+        let mut out = Writer::new_with_indent(Vec::new(), ' ', 2);
+        self.write(&mut out).expect("writing to memory cannot fail");
+        let root = String::from_utf8_lossy(out.get_ref()).replace(|c| !is_xml_char(c), "\u{fffd}");
+        format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{root}\n")
     }
 
     /// Declares on this element every prefix that is used inside it.
@@ -31,50 +37,35 @@ impl Element {
         self.attributes.extend(undeclared);
     }
 
-    fn write(&self, depth: usize, out: &mut String) {
-        let indent = "  ".repeat(depth);
-        let mut line_start = out.len();
-        out.extend([&indent, "<", &self.name]);
-        for (name, value) in &self.attributes {
-            if out.len() - line_start + value.len() > LONG_LINE {
-                out.push('\n');
-                line_start = out.len();
-            }
-            out.extend([" ", name, "=\""]);
-            value.chars().for_each(|letter| escape(letter, true, out));
-            out.push('"');
-        }
+    fn write(&self, out: &mut Writer<Vec<u8>>) -> io::Result<()> {
+        let width: usize = self.attributes.iter().map(|it| it.0.len() + it.1.len()).sum();
+        let tag = self.attributes.iter().fold(out.create_element(&self.name), |tag, it| {
+            if width > LONG_LINE { tag.new_line() } else { tag }.with_attribute((&*it.0, &*it.1))
+        });
         if self.children.is_empty() && self.text.is_empty() {
-            return out.push_str("/>\n");
+            return tag.write_empty().map(drop);
         }
-        out.push('>');
-        if !self.children.is_empty() {
-            out.push('\n');
-            self.children.iter().for_each(|child| child.write(depth + 1, out));
-            line_start = out.len();
-            out.push_str(&indent);
-        }
-        // Text goes last, since in xacro it may use what the children define.
-        for letter in self.text.chars() {
-            if letter == '\n' || (letter == ' ' && out.len() - line_start > LONG_LINE) {
-                out.push('\n');
-                line_start = out.len();
-            } else {
-                escape(letter, false, out);
+        let content = |out: &mut Writer<_>| {
+            self.children.iter().try_for_each(|child| child.write(out))?;
+            if self.text.is_empty() {
+                return Ok(());
             }
-        }
-        out.extend(["</", &self.name, ">\n"]);
+            // Text goes last, since in xacro it may use what the children define.
+            let gap = if self.children.is_empty() { "" } else { "\n" };
+            let text = wrapped(&format!("{gap}{}", partial_escape(&self.text)));
+            out.write_event(Event::Text(BytesText::from_escaped(text)))
+        };
+        tag.write_inner_content(content).map(drop)
     }
 }
 
-fn escape(letter: char, in_attribute: bool, out: &mut String) {
-    match letter {
-        '&' => out.push_str("&amp;"),
-        '<' => out.push_str("&lt;"),
-        '>' => out.push_str("&gt;"),
-        '"' if in_attribute => out.push_str("&quot;"),
-        '\t' | '\n' | '\r' if in_attribute => out.push_str(&format!("&#{};", u32::from(letter))),
-        _ if is_xml_char(letter) => out.push(letter),
-        _ => out.push(char::REPLACEMENT_CHARACTER),
-    }
+/// A text with a line break for the first space past [`LONG_LINE`] of each line.
+fn wrapped(text: &str) -> String {
+    let mut width = 0;
+    let wrap = |letter| {
+        let letter = if letter == ' ' && width > LONG_LINE { '\n' } else { letter };
+        width = if letter == '\n' { 0 } else { width + letter.len_utf8() };
+        letter
+    };
+    text.chars().map(wrap).collect()
 }

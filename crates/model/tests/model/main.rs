@@ -1,8 +1,16 @@
 //! The readers, through the crate's public interface.
 
+#![allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "tests keep the released names working"
+)]
+
+mod encodings;
 mod fuzz;
 mod limits;
 mod lint;
+mod mechanism;
 mod scenario;
 mod support;
 mod tables;

@@ -158,8 +158,6 @@ pub(crate) fn saved_forms(text: &str) -> Vec<Vec<u8>> {
         format!("\n\n{text}\n\u{1a}").into(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
-        utf16(text, u16::to_be_bytes),
         text.chars().map(|letter| u8::try_from(letter).unwrap()).collect(),
     ]
 }

@@ -19,6 +19,7 @@ fn tables_as_spreadsheets_save_them_give_the_same_rows() {
             "  0   0\n 10   0.9\n135  -0.25\n",
             "\"0\",\"0\"\n\"10\",\"0,9\"\n\"135\",\"-0,25\"\n",
             "Sail; main, 2024\n,,\nangle,value,\n0,0,\n\n10, 9e-1,\n,,\n+135.0 ,-.25,\n",
+            "\"Main sail\n0,0\n10,0.9\n135,-0.25\n",
             "value,angle_deg\n0,0\n0.9,10\n-0.25,135\n",
             "0,0,rest\n10,0.9,\n135,-0.25,stalled\n",
             "Reynolds,50000\n\nRun,Alpha,Cd,Cl,Cm\na,0,1,0,1\nb,10,1,0.9,1\nc,135,1,-0.25,1\n",

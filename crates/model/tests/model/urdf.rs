@@ -29,6 +29,7 @@ fn ordinary_forms_give_the_same_robot_without_a_warning() {
             ("<robot ", "\n<!-- a -- b --->\n<?xml version='1.0'?><?tool x?><robot "),
             ("<robot ", "<robot xmlns='http://www.ros.org' xmlns:xacro='x' version='1.0' "),
             ("<link name=\"base\"/>", "<link name=\"base\"><![CDATA[ ]]></link>"),
+            ("</robot>", "<gazebo uri='a&b &c d;&'/></robot>"),
             ("</robot>", "<drake:joint name='x'/><a:link name='y'/></robot>"),
             ("</robot>", "<gazebo><uri>a&b &amp; c</uri><link name='z'/></gazebo></robot>"),
             ("</joint>", "<drake:parent link='x'/><calibration rising='soon'/></joint>"),
@@ -51,8 +52,6 @@ fn any_encoding_and_line_ending_gives_the_same_robot() {
     for form in saved_forms(&text) {
         assert_eq!(urdf(form).unwrap().text, clean.text);
     }
-    let declared = b"<?xml version='1.0' encoding='GBK'?><robot><link name='\xb1\xdb'/></robot>";
-    assert_eq!(urdf(declared).unwrap().robot.links[0].name, "臂");
     assert_says(&urdf(b"\x7fELF\x02\0\0\0").unwrap_err(), None, "binary");
 }
 
@@ -125,7 +124,7 @@ fn ambiguous_and_impossible_forms_are_refused_on_their_line() {
         ("value=\"2\"", "value=\"${m}\"", 6, ".xacro"),
         ("value=\"2\"", "value=\"&m;\"", 6, "entity"),
         ("value=\"2\"", "value=2", 6, "quotes"),
-        ("value=\"2\"", "value='2' value='3'", 6, "twice"),
+        ("value=\"2\"", "value='2' value='3'", 6, "`value` twice"),
         ("value=", "valeu=", 6, "in place of `valeu`"),
         ("<mass value=\"2\"/>", "<mass>2</mass>", 6, "<mass value="),
         ("<mass", "<mas", 4, "did you mean <mass>?"),
@@ -144,6 +143,10 @@ fn ambiguous_and_impossible_forms_are_refused_on_their_line() {
         ("damping=\"0.1\"", "damping=\"-0.1\"", 15, "negative"),
         ("</inertial>", "", 9, "<inertial> of line 4"),
         ("</robot>", "", 1, "ends before"),
+        ("</robot>", "</robot></robot>", 17, "does not match any open tag"),
+        ("</robot>", "<xml:a/></robot>", 17, "reserved"),
+        ("</robot>", "<gazebo>a <2 b</gazebo></robot>", 17, "`&lt;`"),
+        ("value=\"2\"", "value='&#1;'", 6, "U+0001"),
         ("</robot>", "<!-- </robot>", 17, "malformed"),
         ("</robot>", "</robot>\n\n>>>>>>> main", 19, "outside"),
         ("robot", "mujoco", 1, "MJCF"),

@@ -51,6 +51,8 @@ fn physics_and_extensions_stay_as_written() {
 fn a_file_of_one_long_line_is_broken_up() {
     let vendor = format!("<gazebo><data>{}</data></gazebo></robot>", "0.25 ".repeat(5000));
     assert_importable(&urdf(edit(ARM, "</robot>", &vendor).replace('\n', "")).unwrap());
+    let wide: String = (0..200).map(|index| format!(" attribute_{index}='0.25'")).collect();
+    assert_importable(&urdf(edit(ARM, "</robot>", &format!("<gazebo{wide}/></robot>"))).unwrap());
 }
 
 #[test]

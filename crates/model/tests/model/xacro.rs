@@ -149,3 +149,10 @@ fn what_xacro_rs_would_misread_is_right_or_refused() {
     }
     arm(&edit(BALL, "r**2", "(1 - r**2) * -(-1)"), &[]).unwrap();
 }
+
+#[test]
+fn text_from_a_macro_does_not_run_into_the_text_after_it() {
+    let body = "<link name='a'/><gazebo><xacro:if value='1'>1.5</xacro:if> 2.5</gazebo>";
+    let text = expand(&[("r.xacro", body)], &[]).unwrap().text;
+    assert!(text.contains("1.5") && text.contains("2.5") && !text.contains("1.52.5"), "{text}");
+}

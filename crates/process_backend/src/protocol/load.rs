@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{self, Path};
 
-use backend::Model;
-use model::{Body, BodyJoint, BodyTree, Motion};
-use nalgebra::{Matrix3, Rotation3, SymmetricEigen, UnitQuaternion, Vector3};
+use model::mechanism::{Body, Joint};
+use model::{Motion, PrincipalInertia, RobotFile};
+use nalgebra::UnitQuaternion;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -38,6 +38,8 @@ struct JointEntry {
     axis: [f64; 3],
     damping: f64,
     friction: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    armature: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -47,32 +49,33 @@ struct UrdfEntry<'a> {
     meshes: BTreeMap<&'a str, Option<Cow<'a, str>>>,
 }
 
-impl<'a> From<Model<'a>> for Load<'a> {
-    fn from(Model { urdf, floating_base }: Model<'a>) -> Self {
-        let tree = BodyTree::from(&urdf.robot);
-        let path = path::absolute(&urdf.path).unwrap_or_else(|_| urdf.path.clone());
-        let meshes = urdf.meshes.iter();
+impl<'a> From<&'a RobotFile> for Load<'a> {
+    fn from(robot: &'a RobotFile) -> Self {
+        let mechanism = &robot.mechanism;
+        let path = path::absolute(&robot.path).unwrap_or_else(|_| robot.path.clone());
+        let meshes = robot.meshes.iter();
         let meshes =
             meshes.map(|mesh| (&*mesh.filename, mesh.path.as_deref().map(Path::to_string_lossy)));
         Self {
-            name: &urdf.robot.name,
-            floating_base,
-            bodies: tree.bodies.into_iter().map(BodyEntry::from).collect(),
-            joints: tree.joints.into_iter().map(JointEntry::from).collect(),
+            name: &mechanism.parts().name,
+            floating_base: mechanism.coordinates().floating_base(),
+            bodies: mechanism.bodies().iter().map(BodyEntry::from).collect(),
+            joints: mechanism.joints().iter().map(JointEntry::from).collect(),
             urdf: UrdfEntry {
                 path: path.to_string_lossy().into_owned(),
-                text: &urdf.text,
+                text: &robot.text,
                 meshes: meshes.collect(),
             },
         }
     }
 }
 
-impl From<Body> for BodyEntry {
-    fn from(Body { name, mass_properties, .. }: Body) -> Self {
-        let (moments, body_from_principal) = principal_axes(&mass_properties.inertia);
+impl From<&Body> for BodyEntry {
+    fn from(Body { name, mass_properties, .. }: &Body) -> Self {
+        let PrincipalInertia { moments, body_from_principal, .. } =
+            PrincipalInertia::of(&mass_properties.inertia);
         Self {
-            name,
+            name: name.clone(),
             mass: mass_properties.mass,
             center_of_mass: mass_properties.center_of_mass.into(),
             inertia: mass_properties.inertia.into(),
@@ -82,70 +85,22 @@ impl From<Body> for BodyEntry {
     }
 }
 
-impl From<BodyJoint> for JointEntry {
-    fn from(joint: BodyJoint) -> Self {
+impl From<&Joint> for JointEntry {
+    fn from(joint: &Joint) -> Self {
         Self {
-            name: joint.name,
-            kind: match joint.motion {
-                Motion::Turn => "revolute",
-                Motion::Slide => "prismatic",
-            },
+            name: joint.name.clone(),
+            kind: if joint.motion() == Motion::Turn { "revolute" } else { "prismatic" },
             parent: joint.parent,
             position: joint.parent_from_joint.translation.vector.into(),
             orientation: wxyz(&joint.parent_from_joint.rotation),
             axis: joint.axis.into_inner().into(),
             damping: joint.damping,
             friction: joint.friction,
+            armature: (joint.armature != 0.0).then_some(joint.armature),
         }
     }
 }
 
 fn wxyz(rotation: &UnitQuaternion<f64>) -> [f64; 4] {
     [rotation.w, rotation.i, rotation.j, rotation.k]
-}
-
-fn principal_axes(inertia: &Matrix3<f64>) -> (Vector3<f64>, UnitQuaternion<f64>) {
-    let SymmetricEigen { eigenvectors: axes, eigenvalues: moments } = inertia.symmetric_eigen();
-    let right_handed = Rotation3::from_matrix_unchecked(axes * axes.determinant().signum());
-    (moments, UnitQuaternion::new_normalize(*UnitQuaternion::from(right_handed)))
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    fn turned(moments: Vector3<f64>, axes: UnitQuaternion<f64>) -> Matrix3<f64> {
-        let axes = axes.to_rotation_matrix();
-        axes * Matrix3::from_diagonal(&moments) * axes.inverse()
-    }
-
-    #[test]
-    fn a_diagonal_tensor_keeps_its_axes() {
-        for moments in [Vector3::new(2.0, 1.0, 1.0), Vector3::zeros()] {
-            let found = principal_axes(&Matrix3::from_diagonal(&moments));
-            assert_eq!(found, (moments, UnitQuaternion::identity()));
-        }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-        })]
-
-        #[test]
-        fn principal_axes_give_the_tensor_back(
-            scale in -12.0..3.0_f64,
-            gaps in [-17.0..1.0_f64, -17.0..1.0_f64],
-            turn in [-2.0..2.0_f64, -2.0..2.0_f64, -2.0..2.0_f64],
-        ) {
-            let moments = Vector3::new(1.0, 1.0 + 10_f64.powf(gaps[0]), 1.0 + 10_f64.powf(gaps[1]));
-            let axes = UnitQuaternion::from_scaled_axis(Vector3::from(turn));
-            let tensor = turned(moments * 10_f64.powf(scale), axes);
-            let (moments, axes) = principal_axes(&tensor);
-            prop_assert!((turned(moments, axes) - tensor).amax() < 32.0 * f64::EPSILON * tensor.amax());
-        }
-    }
 }

@@ -37,6 +37,9 @@ pub(crate) struct Greeting {
     /// Whether it takes the `probe` request.
     #[serde(default)]
     pub(crate) probe: bool,
+    /// By name. One that this version does not know is never needed.
+    #[serde(default)]
+    pub(crate) features: Vec<String>,
 }
 
 /// Reads a reply that may be an error instead.
@@ -64,11 +67,8 @@ fn parse_object<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadReply> {
     let strict = serde_json::from_slice(line);
     strict.or_else(|_| serde_json::from_slice(&quote_non_finite(line))).map_err(|error| {
         let problem = if error.is_data() { "a reply of the wrong form" } else { "broken JSON" };
-        BadReply::Invalid(format!(
-            "{problem} ({}): `{}`",
-            excerpt(&error.to_string(), 300),
-            start()
-        ))
+        let reason = excerpt(&error.to_string(), 300);
+        BadReply::Invalid(format!("{problem} ({reason}): `{}`", start()))
     })
 }
 
@@ -112,7 +112,7 @@ pub(crate) fn parse_states(line: &[u8], count: usize, states: &mut States) -> Re
         states: Option<Vec<Vec<Number>>>,
         packed: Option<String>,
     }
-    let width = states.layout().width();
+    let width = states.coordinates().width();
     let values = match parse(line)? {
         Stepped { states: Some(rows), packed: None } => flatten(&rows, count, width),
         Stepped { states: None, packed: Some(text) } => unpack(&text, count, width),

@@ -1,7 +1,7 @@
 //! Replies as adapters write them, and as they garble them.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use model::{Layout, States};
+use model::{State, States};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -9,7 +9,9 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn states(line: &[u8], count: usize) -> Result<Vec<f64>, BadReply> {
-    let mut states = States::new(Layout { floating_base: false, joints: 1 });
+    let mut states = States::of(
+        &State { base: None, positions: vec![0.0], velocities: vec![0.0] }.coordinates(),
+    );
     let parsed = parse_states(line, count, &mut states);
     assert_eq!(states.len(), if parsed.is_ok() { count } else { 0 });
     parsed.map(|()| states.rows().flatten().copied().collect())

@@ -41,7 +41,7 @@ impl FreeBase {
     }
 
     /// In the order of [`BaseState::COLUMNS`].
-    pub(super) fn read(&self, world: &PhysicsWorld) -> [f64; 13] {
+    pub(super) fn read(&self, world: &PhysicsWorld) -> [f64; BaseState::COLUMNS.len()] {
         let body = &world.bodies[self.body];
         let (linvel, w) = match self.slot.filter(|_| !body.is_sleeping()) {
             Some(slot) => {

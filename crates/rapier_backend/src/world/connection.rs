@@ -6,7 +6,7 @@ use super::rapier::prelude::{GenericJoint, Pose, RigidBodyHandle, RigidBodySet, 
 
 /// The one freedom of a joint that moves: along or about the x axis of the joint's frame.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Freedom {
+pub(crate) struct Dof {
     /// The joint's place in states and inputs.
     pub(crate) index: usize,
     pub(crate) motion: Motion,
@@ -20,7 +20,7 @@ pub(crate) struct Connection {
     pub(super) parent_from_joint: Pose,
     pub(super) child_from_joint: Pose,
     /// `None` for a weld.
-    pub(crate) freedom: Option<Freedom>,
+    pub(crate) dof: Option<Dof>,
 }
 
 impl Connection {
@@ -28,10 +28,10 @@ impl Connection {
         parent: RigidBodyHandle,
         child: RigidBodyHandle,
         joint: &GenericJoint,
-        freedom: Option<Freedom>,
+        dof: Option<Dof>,
     ) -> Self {
         let (parent_from_joint, child_from_joint) = (joint.local_frame1, joint.local_frame2);
-        Self { parent, child, parent_from_joint, child_from_joint, freedom }
+        Self { parent, child, parent_from_joint, child_from_joint, dof }
     }
 
     /// The joint's axis in the world.
@@ -45,7 +45,7 @@ impl Connection {
     }
 }
 
-/// The joints that move, each with its freedom.
-pub(super) fn moving(connections: &[Connection]) -> impl Iterator<Item = (&Connection, Freedom)> {
-    connections.iter().filter_map(|connection| Some((connection, connection.freedom?)))
+/// The joints that move, each with its degree of freedom.
+pub(super) fn moving(connections: &[Connection]) -> impl Iterator<Item = (&Connection, Dof)> {
+    connections.iter().filter_map(|connection| Some((connection, connection.dof?)))
 }

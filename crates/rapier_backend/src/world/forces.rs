@@ -22,9 +22,9 @@ pub(super) fn clear(world: &mut PhysicsWorld) {
 
 pub(super) fn add_efforts(world: &mut PhysicsWorld, connections: &[Connection], efforts: &[f64]) {
     let bodies = &mut world.bodies;
-    for (joint, freedom) in moving(connections) {
-        let effort = joint.axis(bodies) * real(efforts[freedom.index]);
-        match freedom.motion {
+    for (joint, dof) in moving(connections) {
+        let effort = joint.axis(bodies) * real(efforts[dof.index]);
+        match dof.motion {
             Motion::Turn => {
                 bodies[joint.child].add_torque(effort, true);
                 bodies[joint.parent].add_torque(-effort, true);

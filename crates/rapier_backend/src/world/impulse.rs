@@ -13,12 +13,12 @@ pub(super) fn write(world: &mut PhysicsWorld, connections: &[Connection], state:
     let bodies = &mut world.bodies;
     for joint in connections {
         let axis = joint.axis(bodies);
-        let (displacement, slide, turn) = match joint.freedom {
+        let (displacement, slide, turn) = match joint.dof {
             None => (Pose::IDENTITY, Vector::ZERO, Vector::ZERO),
-            Some(freedom) => {
-                let position = real(state.positions[freedom.index]);
-                let rate = axis * real(state.velocities[freedom.index]);
-                match freedom.motion {
+            Some(dof) => {
+                let position = real(state.positions[dof.index]);
+                let rate = axis * real(state.velocities[dof.index]);
+                match dof.motion {
                     Motion::Slide => {
                         (Pose::from_translation(Vector::X * position), rate, Vector::ZERO)
                     }
@@ -50,12 +50,12 @@ pub(super) fn read(
     velocities: &mut [f64],
 ) {
     let bodies = &world.bodies;
-    for (joint, freedom) in moving(connections) {
+    for (joint, dof) in moving(connections) {
         let (parent, child) = (&bodies[joint.parent], &bodies[joint.child]);
         let axis = joint.axis(bodies);
         let displacement = (parent.position() * joint.parent_from_joint)
             .inv_mul(&(child.position() * joint.child_from_joint));
-        (positions[freedom.index], velocities[freedom.index]) = match freedom.motion {
+        (positions[dof.index], velocities[dof.index]) = match dof.motion {
             Motion::Slide => {
                 let anchor = joint.anchor(bodies);
                 let relative = child.velocity_at_point(anchor) - parent.velocity_at_point(anchor);
@@ -65,8 +65,7 @@ pub(super) fn read(
                 let rate = widen(axis.dot(child.angvel() - parent.angvel()));
                 let angle =
                     2.0 * widen(displacement.rotation.x).atan2(widen(displacement.rotation.w));
-                let expected =
-                    positions[freedom.index] + rate * widen(world.integration_parameters.dt);
+                let expected = positions[dof.index] + rate * widen(world.integration_parameters.dt);
                 (angle + TAU * ((expected - angle) / TAU).round(), rate)
             }
         };

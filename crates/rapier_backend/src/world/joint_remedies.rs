@@ -2,7 +2,8 @@
 
 use std::f64::consts::PI;
 
-use model::{BodyJoint, Motion};
+use model::Motion;
+use model::mechanism::Joint;
 
 use super::Scene;
 use super::connection::moving;
@@ -24,7 +25,7 @@ const RIGID_HERTZ: Real = 1e12;
 const CLOSING_TIME: Real = 0.02;
 
 impl Scene {
-    pub(super) fn set_damping(&mut self, declared: &[BodyJoint]) {
+    pub(super) fn set_damping(&mut self, declared: &[Joint]) {
         match self.joints {
             Joints::Multibody => self.set_multibody_damping(declared),
             Joints::Impulse => {
@@ -35,31 +36,31 @@ impl Scene {
         }
     }
 
-    pub(super) fn set_friction(&mut self, declared: &[BodyJoint]) {
+    pub(super) fn set_friction(&mut self, declared: &[Joint]) {
         match self.joints {
             Joints::Multibody => self.set_multibody_friction(declared),
             Joints::Impulse => self.add_brakes(declared, |joint| (RIGID, real(joint.friction))),
         }
     }
 
-    fn set_multibody_damping(&mut self, declared: &[BodyJoint]) {
+    fn set_multibody_damping(&mut self, declared: &[Joint]) {
         let joints = &mut self.sets.multibody_joints;
         for joint in &self.connections {
             Slot::of(joints, joint.child).multibody_mut(joints).damping_mut().fill(0.0);
         }
-        for (joint, freedom) in moving(&self.connections) {
+        for (joint, dof) in moving(&self.connections) {
             let slot = Slot::of(joints, joint.child);
             slot.multibody_mut(joints).damping_mut()[slot.offset] =
-                real(declared[freedom.index].damping);
+                real(declared[dof.index].damping);
         }
         DAMPING.record(&mut self.setup, "as declared");
     }
 
-    fn set_multibody_friction(&mut self, declared: &[BodyJoint]) {
+    fn set_multibody_friction(&mut self, declared: &[Joint]) {
         let joints = &mut self.sets.multibody_joints;
         let mut rubbing = 0;
-        for (joint, freedom) in moving(&self.connections) {
-            let friction = real(declared[freedom.index].friction);
+        for (joint, dof) in moving(&self.connections) {
+            let friction = real(declared[dof.index].friction);
             if friction > 0.0 {
                 let slot = Slot::of(joints, joint.child);
                 slot.multibody_mut(joints).frictions_mut()[slot.offset] = friction;
@@ -85,12 +86,12 @@ impl Scene {
     /// Adds a motor that aims for rest, with a gain and a largest force, wherever both are positive.
     ///
     /// Each is on a joint of its own that locks nothing, since a joint has one motor an axis.
-    fn add_brakes(&mut self, declared: &[BodyJoint], brake: impl Fn(&BodyJoint) -> (Real, Real)) {
+    fn add_brakes(&mut self, declared: &[Joint], brake: impl Fn(&Joint) -> (Real, Real)) {
         let before = self.sets.impulse_joints.len();
-        for (joint, freedom) in moving(&self.connections) {
-            let (gain, largest_force) = brake(&declared[freedom.index]);
+        for (joint, dof) in moving(&self.connections) {
+            let (gain, largest_force) = brake(&declared[dof.index]);
             if gain > 0.0 && largest_force > 0.0 {
-                let axis = match freedom.motion {
+                let axis = match dof.motion {
                     Motion::Turn => JointAxis::AngX,
                     Motion::Slide => JointAxis::LinX,
                 };

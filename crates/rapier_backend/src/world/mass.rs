@@ -1,5 +1,7 @@
 //! Mass properties that Rapier holds exactly.
 
+use model::PrincipalInertia;
+
 use super::Scene;
 use super::convert::{real, rotation, vector, widen};
 use super::multibody::Slot;
@@ -7,7 +9,7 @@ use super::rapier::prelude::{
     FixedJoint, MassProperties, Real, RigidBodyAdditionalMassProps, RigidBodyBuilder,
     RigidBodyHandle, Vector,
 };
-use crate::inertia::PrincipalInertia;
+use crate::inertia::padding;
 use crate::overrides::{INERTIA, ROOT_FRAME};
 
 impl Scene {
@@ -23,7 +25,7 @@ impl Scene {
         }
         let mut inertia = PrincipalInertia::of(&mass.inertia);
         let in_multibody = self.sets.multibody_joints.rigid_body_link(body).is_some();
-        if let (true, Some(padding)) = (in_multibody, inertia.padding(widen(Real::EPSILON))) {
+        if let (true, Some(padding)) = (in_multibody, padding(&inertia, widen(Real::EPSILON))) {
             inertia.moments.add_scalar_mut(padding);
             self.weld_inertia(body, -padding);
             self.setup.notes.push(format!(

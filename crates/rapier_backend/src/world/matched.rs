@@ -1,7 +1,8 @@
 //! The matched profile: one Rapier body for each body of the model.
 
-use backend::{EngineError, Model, Simulation};
-use model::{Body, BodyJoint, BodyTree, Motion};
+use backend::EngineError;
+use model::mechanism::{Body, Joint};
+use model::{Mechanism, Motion, PrincipalInertia};
 use nalgebra::{Isometry3, UnitQuaternion, UnitVector3, Vector3};
 
 use super::convert::pose;
@@ -9,42 +10,39 @@ use super::rapier::prelude::{
     FixedJointBuilder, GenericJoint, GenericJointBuilder, JointAxesMask, Pose, RigidBodyBuilder,
     RigidBodyHandle,
 };
-use super::{Freedom, Scene};
-use crate::inertia::PrincipalInertia;
+use super::{Dof, Scene};
+
+use crate::Loaded;
 use crate::overrides::{COLLIDERS, MOUNTS};
 use crate::settings::{Joints, Settings};
 
-pub(crate) fn load_matched(
-    model: Model<'_>,
-    settings: &Settings,
-) -> Result<Box<dyn Simulation>, EngineError> {
-    let tree = BodyTree::from(&model.urdf.robot);
-    let first_moving = usize::from(!model.floating_base);
-    if settings.joints == Joints::Impulse || tree.joints.is_empty() {
-        tree.bodies[first_moving..].iter().try_for_each(check_can_move_alone)?;
+pub(crate) fn load_matched(mechanism: &Mechanism, settings: &Settings) -> Loaded {
+    let floating_base = mechanism.coordinates().floating_base();
+    let first_moving = usize::from(!floating_base);
+    if settings.joints == Joints::Impulse || mechanism.joints().is_empty() {
+        mechanism.bodies()[first_moving..].iter().try_for_each(check_can_move_alone)?;
     }
 
     let mut scene = Scene::new(settings.joints);
     COLLIDERS.record(&mut scene.setup, "none");
-    let root =
-        if model.floating_base { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::fixed() };
+    let root = if floating_base { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::fixed() };
     let mut handles = vec![scene.sets.bodies.insert(root)];
-    scene.free_base = model.floating_base.then_some(handles[0]);
-    let mounts = settings.mounts(tree.joints.len());
-    for (index, joint) in tree.joints.iter().enumerate() {
+    scene.free_base = floating_base.then_some(handles[0]);
+    let mounts = settings.mounts(mechanism.joints().len());
+    for (index, joint) in mechanism.joints().iter().enumerate() {
         let child = scene.sets.bodies.insert(RigidBodyBuilder::dynamic());
-        let freedom = Freedom { index, motion: joint.motion };
+        let dof = Dof { index, motion: joint.motion() };
         let (mut parent, mut data) = (handles[joint.parent], generic_joint(joint));
-        if mounts && joint.motion == Motion::Turn && scene.sets.bodies[parent].is_dynamic() {
+        if mounts && joint.motion() == Motion::Turn && scene.sets.bodies[parent].is_dynamic() {
             parent = add_mount(&mut scene, parent, std::mem::take(&mut data.local_frame1));
         }
-        scene.connect(parent, child, data, Some(freedom));
+        scene.connect(parent, child, data, Some(dof));
         handles.push(child);
     }
-    for (body, &handle) in tree.bodies.iter().zip(&handles) {
+    for (body, &handle) in mechanism.bodies().iter().zip(&handles) {
         scene.set_mass(handle, &body.name, &body.mass_properties);
     }
-    Ok(scene.into_simulation(&tree, settings))
+    Ok(scene.into_simulation(mechanism, settings))
 }
 
 /// Outside a multibody, Rapier moves a body by its inverse mass, and takes zero for infinite.
@@ -64,20 +62,16 @@ fn check_can_move_alone(body: &Body) -> Result<(), EngineError> {
 ///
 /// Rapier's implicit Coriolis matrix has a false term at each hinge on a moving parent, in
 /// proportion to the hinge's distance from that parent's centre of mass.
-fn add_mount(
-    scene: &mut Scene,
-    parent: RigidBodyHandle,
-    parent_from_joint: Pose,
-) -> RigidBodyHandle {
+fn add_mount(scene: &mut Scene, parent: RigidBodyHandle, at: Pose) -> RigidBodyHandle {
     let mount = scene.sets.bodies.insert(RigidBodyBuilder::dynamic());
-    let weld = FixedJointBuilder::new().local_frame1(parent_from_joint);
+    let weld = FixedJointBuilder::new().local_frame1(at);
     scene.connect(parent, mount, weld.into(), None);
     MOUNTS.record(&mut scene.setup, "a massless body, welded to it at the hinge");
     mount
 }
 
-fn generic_joint(joint: &BodyJoint) -> GenericJoint {
-    let locked = match joint.motion {
+fn generic_joint(joint: &Joint) -> GenericJoint {
+    let locked = match joint.motion() {
         Motion::Turn => JointAxesMask::LOCKED_REVOLUTE_AXES,
         Motion::Slide => JointAxesMask::LOCKED_PRISMATIC_AXES,
     };

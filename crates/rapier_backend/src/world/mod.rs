@@ -16,6 +16,6 @@ mod simulation;
 use super::rapier;
 
 #[allow(unused_imports, reason = "the importer needs `Connection` in f32 only")]
-pub(crate) use connection::{Connection, Freedom};
+pub(crate) use connection::{Connection, Dof};
 pub(crate) use matched::load_matched;
 pub(crate) use scene::Scene;

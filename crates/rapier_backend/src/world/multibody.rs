@@ -66,11 +66,11 @@ pub(super) fn update_poses(
 /// Sets the joints of a world whose coordinates are all zero, and whose base is in place.
 pub(super) fn write(world: &mut PhysicsWorld, connections: &[Connection], state: &State) {
     let joints = &mut world.multibody_joints;
-    for (connection, freedom) in moving(connections) {
+    for (connection, dof) in moving(connections) {
         let slot = Slot::of(joints, connection.child);
-        slot.joint_mut(joints).apply_displacement(&[real(state.positions[freedom.index])]);
+        slot.joint_mut(joints).apply_displacement(&[real(state.positions[dof.index])]);
         slot.multibody_mut(joints).generalized_velocity_mut()[slot.offset] =
-            real(state.velocities[freedom.index]);
+            real(state.velocities[dof.index]);
     }
     update_poses(joints, &mut world.bodies, connections);
 }
@@ -82,16 +82,16 @@ pub(super) fn read(
     velocities: &mut [f64],
 ) {
     let joints = &world.multibody_joints;
-    for (connection, freedom) in moving(connections) {
+    for (connection, dof) in moving(connections) {
         let slot = Slot::of(joints, connection.child);
-        let coordinate = match freedom.motion {
+        let coordinate = match dof.motion {
             Motion::Slide => 0,
             Motion::Turn => DIM,
         };
-        positions[freedom.index] = widen(slot.joint(joints).coords()[coordinate]);
+        positions[dof.index] = widen(slot.joint(joints).coords()[coordinate]);
         // A sleeping multibody stands still, but keeps the velocities that it fell asleep with.
         let asleep = world.bodies[connection.child].is_sleeping();
         let velocity = slot.multibody(joints).generalized_velocity()[slot.offset];
-        velocities[freedom.index] = if asleep { 0.0 } else { widen(velocity) };
+        velocities[dof.index] = if asleep { 0.0 } else { widen(velocity) };
     }
 }

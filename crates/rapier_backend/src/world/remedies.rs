@@ -1,7 +1,7 @@
 //! The remedies: all of them make the matched profile, and `fix=` applies one to stock.
 
 use backend::Cause;
-use model::BodyTree;
+use model::Mechanism;
 
 use super::rapier::prelude::{Real, RigidBodyActivation};
 use super::{Scene, multibody};
@@ -13,7 +13,7 @@ const COUPLED_PASSES: usize = 200;
 
 impl Scene {
     /// Applies those that do not depend on how the robot was built.
-    pub(super) fn apply_remedies(&mut self, tree: &BodyTree, settings: &Settings) {
+    pub(super) fn apply_remedies(&mut self, mechanism: &Mechanism, settings: &Settings) {
         if let Some(substeps) = settings.substeps {
             self.parameters.num_solver_iterations = substeps;
             SUBSTEPS.record(&mut self.setup, substeps);
@@ -28,7 +28,7 @@ impl Scene {
             self.center_free_root();
         }
         if !self.connections.is_empty() {
-            self.apply_joint_remedies(tree, settings);
+            self.apply_joint_remedies(mechanism, settings);
         }
         if let Some(passes) = settings.passes.or(self.coupled.then_some(COUPLED_PASSES)) {
             self.parameters.num_internal_pgs_iterations = passes;
@@ -36,17 +36,17 @@ impl Scene {
         }
     }
 
-    fn apply_joint_remedies(&mut self, tree: &BodyTree, settings: &Settings) {
+    fn apply_joint_remedies(&mut self, mechanism: &Mechanism, settings: &Settings) {
         let sets = &mut self.sets;
         multibody::update_poses(&mut sets.multibody_joints, &mut sets.bodies, &self.connections);
         if self.joints == Joints::Impulse && !settings.stock {
             self.stiffen_impulse_joints();
         }
         if settings.fixes(Cause::Damping) {
-            self.set_damping(&tree.joints);
+            self.set_damping(mechanism.joints());
         }
         if settings.fixes(Cause::Friction) {
-            self.set_friction(&tree.joints);
+            self.set_friction(mechanism.joints());
         }
     }
 

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use backend::{Setup, Simulation};
-use model::BodyTree;
+use model::Mechanism;
 
-use super::connection::{Connection, Freedom};
+use super::connection::{Connection, Dof};
 use super::rapier::prelude::{
     BroadPhaseBvh, ColliderSet, GenericJoint, ImpulseJointSet, IntegrationParameters,
     IslandManager, MultibodyJointSet, NarrowPhase, PhysicsWorld, RigidBodyHandle, RigidBodySet,
@@ -28,14 +28,10 @@ pub(crate) struct Sets {
 
 impl Sets {
     /// A world of its own around a copy of these.
-    pub(super) fn to_world(
-        &self,
-        gravity: Vector,
-        parameters: IntegrationParameters,
-    ) -> PhysicsWorld {
+    pub(super) fn to_world(&self, gravity: Vector, solver: IntegrationParameters) -> PhysicsWorld {
         PhysicsWorld {
             gravity,
-            integration_parameters: parameters,
+            integration_parameters: solver,
             bodies: self.bodies.clone(),
             colliders: self.colliders.clone(),
             impulse_joints: self.impulse_joints.clone(),
@@ -54,30 +50,17 @@ impl Sets {
             self.to_world(Vector::ZERO, IntegrationParameters { dt: 1e-9, ..parameters });
         world.step();
         if world.quarantine().is_empty() {
-            let PhysicsWorld {
-                bodies,
-                colliders,
-                impulse_joints,
-                multibody_joints,
-                islands,
-                broad_phase,
-                narrow_phase,
-                ..
-            } = world;
-            *self = Self {
-                bodies,
-                colliders,
-                impulse_joints,
-                multibody_joints,
-                islands,
-                broad_phase,
-                narrow_phase,
-            };
+            (self.bodies, self.colliders, self.islands) =
+                (world.bodies, world.colliders, world.islands);
+            (self.impulse_joints, self.multibody_joints) =
+                (world.impulse_joints, world.multibody_joints);
+            (self.broad_phase, self.narrow_phase) = (world.broad_phase, world.narrow_phase);
         }
     }
 }
 
 /// What a profile builds, and what every reset starts from.
+#[derive(Default)]
 pub(crate) struct Scene {
     pub(crate) sets: Sets,
     pub(crate) joints: Joints,
@@ -95,16 +78,7 @@ pub(crate) struct Scene {
 impl Scene {
     /// An empty scene, with Rapier's defaults.
     pub(crate) fn new(joints: Joints) -> Self {
-        Self {
-            sets: Sets::default(),
-            joints,
-            connections: Vec::new(),
-            free_base: None,
-            base_origin: Vector::ZERO,
-            parameters: IntegrationParameters::default(),
-            coupled: false,
-            setup: Setup::default(),
-        }
+        Self { joints, ..Self::default() }
     }
 
     pub(super) fn connect(
@@ -112,23 +86,23 @@ impl Scene {
         parent: RigidBodyHandle,
         child: RigidBodyHandle,
         joint: GenericJoint,
-        freedom: Option<Freedom>,
+        dof: Option<Dof>,
     ) {
         match self.joints {
             Joints::Multibody => _ = self.sets.multibody_joints.insert(parent, child, joint, true),
             Joints::Impulse => _ = self.sets.impulse_joints.insert(parent, child, joint, true),
         }
-        self.connections.push(Connection::new(parent, child, &joint, freedom));
+        self.connections.push(Connection::new(parent, child, &joint, dof));
     }
 
     /// Applies the remedies that the settings ask for.
     pub(crate) fn into_simulation(
         mut self,
-        tree: &BodyTree,
+        mechanism: &Mechanism,
         settings: &Settings,
     ) -> Box<dyn Simulation> {
         self.sort_parents_first();
-        self.apply_remedies(tree, settings);
+        self.apply_remedies(mechanism, settings);
         // Rapier would do this in the first step, which is too late for the forces on that step.
         for (_, body) in self.sets.bodies.iter_mut() {
             body.recompute_mass_properties_from_colliders(&self.sets.colliders);
@@ -136,7 +110,7 @@ impl Scene {
         if self.joints == Joints::Multibody {
             self.sets.settle(self.parameters);
         }
-        Box::new(RapierSimulation::new(self, tree.joints.len()))
+        Box::new(RapierSimulation::new(self, mechanism.coordinates()))
     }
 
     fn sort_parents_first(&mut self) {

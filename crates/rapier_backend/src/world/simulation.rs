@@ -1,7 +1,7 @@
 //! Resetting, stepping and recording.
 
 use backend::{EngineError, Setup, Simulation};
-use model::{Conditions, Input, Layout, State, States};
+use model::{Conditions, Coordinates, Input, State, States};
 
 use super::base::FreeBase;
 use super::convert::{real, vector};
@@ -22,7 +22,7 @@ pub(super) struct RapierSimulation {
 struct Robot {
     scene: Scene,
     base: Option<FreeBase>,
-    layout: Layout,
+    coordinates: Coordinates,
 }
 
 /// Everything that a step can change. Each reset builds it anew, so nothing can carry over.
@@ -36,14 +36,14 @@ struct Run {
 }
 
 impl RapierSimulation {
-    pub(super) fn new(scene: Scene, joints: usize) -> Self {
+    pub(super) fn new(scene: Scene, coordinates: Coordinates) -> Self {
         let base = scene.free_base.map(|body| FreeBase {
             body,
             origin: scene.base_origin,
             slot: Slot::find(&scene.sets.multibody_joints, body),
         });
-        let layout = Layout { floating_base: base.is_some(), joints };
-        Self { robot: Robot { scene, base, layout }, run: None }
+
+        Self { robot: Robot { scene, base, coordinates }, run: None }
     }
 }
 
@@ -54,7 +54,9 @@ impl Simulation for RapierSimulation {
 
     fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<(), EngineError> {
         self.run = None;
-        if state.layout() != self.robot.layout || state.velocities.len() != state.positions.len() {
+        if state.coordinates() != self.robot.coordinates
+            || state.velocities.len() != state.positions.len()
+        {
             return Err(EngineError::Failed("the state is not one of this robot's".into()));
         }
         // Rapier would let no time pass, and say nothing.
@@ -70,23 +72,20 @@ impl Simulation for RapierSimulation {
         Ok(())
     }
 
-    fn step(
-        &mut self,
-        input: &Input,
-        count: usize,
-        states: &mut States,
-    ) -> Result<(), EngineError> {
+    fn step(&mut self, input: &Input, count: usize, out: &mut States) -> Result<(), EngineError> {
         let Some(run) = &mut self.run else {
             return Err(EngineError::Failed("Rapier needs a reset before it can step".into()));
         };
-        if input.efforts.len() != self.robot.layout.joints || states.layout() != self.robot.layout {
+        if input.efforts.len() != self.robot.coordinates.joint_dofs().len()
+            || *out.coordinates() != self.robot.coordinates
+        {
             return Err(EngineError::Failed("the input or the states are not this robot's".into()));
         }
         let input = forces::any(input).then_some(input);
         panics::contain("stepping", || {
             for _ in 0..count {
                 run.step(&self.robot, input);
-                states.push_row(run.row.iter().copied());
+                out.push_row(run.row.iter().copied());
             }
             Ok(())
         })
@@ -135,11 +134,13 @@ impl Run {
     }
 
     fn read(&mut self, robot: &Robot) {
-        let (base_row, joint_row) = self.row.split_at_mut(robot.layout.first_position());
+        let (base_row, joint_row) =
+            self.row.split_at_mut(robot.coordinates.joint_positions().start);
         if let Some(base) = &robot.base {
             base_row.copy_from_slice(&base.read(&self.world));
         }
-        let (positions, velocities) = joint_row.split_at_mut(robot.layout.joints);
+        let (positions, velocities) =
+            joint_row.split_at_mut(robot.coordinates.joint_positions().len());
         let connections = &robot.scene.connections;
         match robot.scene.joints {
             Joints::Multibody => multibody::read(&self.world, connections, positions, velocities),

@@ -1,5 +1,11 @@
 //! The backend against values worked out here, and the facts about Rapier that it relies on.
 
+#![allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "tests keep the released names working"
+)]
+
 mod bare_rapier;
 mod failures;
 mod free_body;

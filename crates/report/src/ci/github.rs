@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use results::{Change, Problem, Results};
+use results::Problem;
+use results::record::{Change, Results};
 
 use crate::outcome::{Outcome, Outcomes, Standing, grouped, run_title};
 use crate::reason::change_lines;
@@ -29,7 +30,7 @@ struct Annotation<'a> {
 
 /// GitHub annotations, a line each: errors for what turns the build red, warnings for what is
 /// doubtful in a file, and notices for known failures.
-pub fn annotations(results: &Results) -> String {
+pub fn github_annotations(results: &Results) -> String {
     let outcomes = Outcomes::new(results);
     let incomplete = results.problems.iter().map(|it| of_problem(Level::Error, "incomplete", it));
     let vanished = outcomes.vanished().map(|change| of_change(change, None));

@@ -4,6 +4,6 @@ mod github;
 mod junit;
 mod markdown;
 
-pub use github::annotations;
+pub use github::github_annotations;
 pub(crate) use junit::write_junit;
 pub(crate) use markdown::summary;

@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use model::Diagnostic;
 use rayon::prelude::*;
-use results::{Results, Run, ScenarioRecord};
+use results::record::{Results, Run, ScenarioRecord};
 
 pub use atomic::write_atomically;
 pub(crate) use names::{inside, is_inner_path, stem};
@@ -34,10 +34,12 @@ const RESULTS: &str = "results.json";
 const SUPERSEDED: &str = "results.superseded.json";
 /// Holds files that users run again, so they outlive the report that made them.
 const GENERATED: &str = "generated/";
+pub(crate) const KEEP_TOGETHER: &str =
+    "keep results.json with the whole folder that it was written in, or run again";
 
 /// A report that is being written. Several threads may add to it at once.
 ///
-/// New files appear only at [`finish`](Self::finish), so until then the last run's tables can
+/// New files appear only at [`Self::finish_results`], so until then the last run's tables can
 /// still be read. A file that the harness did not write is never replaced or deleted.
 #[derive(Debug)]
 pub struct ReportFolder {
@@ -87,7 +89,7 @@ impl ReportFolder {
 
     /// Writes the tables and plots of one scenario with all its runs, and fills in the `table` of
     /// each motion and trace.
-    pub fn add(
+    pub fn add_scenario(
         &self,
         scenario: &mut ScenarioRecord,
         runs: &mut [Run],
@@ -155,7 +157,7 @@ impl ReportFolder {
 
     /// Writes `results.json`, `junit.xml`, `summary.md` and `index.html`, puts every file in
     /// place, and deletes what is left of the last report.
-    pub fn finish(self, results: &Results) -> Result<(), Diagnostic> {
+    pub fn finish_results(self, results: &Results) -> Result<(), Diagnostic> {
         let outcomes = Outcomes::new(results);
         self.staging.stage(RESULTS, |out| {
             serde_json::to_writer_pretty(&mut *out, results)?;
@@ -199,8 +201,7 @@ pub fn read_file(folder: &Path, relative_path: &str) -> Result<Vec<u8>, Diagnost
     let bytes =
         if path.is_file() { fs::read(&path) } else { Err(std::io::ErrorKind::NotFound.into()) };
     bytes.map_err(|error| {
-        let fix = "keep results.json with the whole folder that it was written in, or run again";
-        Diagnostic::new(format!("cannot read this file: {error}"), fix).in_file(path)
+        Diagnostic::new(format!("cannot read this file: {error}"), KEEP_TOGETHER).in_file(path)
     })
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use results::{BoatScene, Coordinate, Figure, ScenarioRecord, Table};
+use results::record::ScenarioRecord;
+use results::{BoatScene, Coordinate, Figure, Table};
 use serde::Serialize;
 
 use crate::plot::{Plot, engine_colors};

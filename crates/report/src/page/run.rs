@@ -1,6 +1,6 @@
 //! What the page's templates ask of a run.
 
-use results::{Check, Finding};
+use results::record::{Check, Finding};
 
 use crate::folder::{is_inner_path, stem};
 use crate::outcome::{Outcome, grouped};

@@ -147,7 +147,7 @@ fn errors(view: &MotionView, height: f64) -> Vec<Panel> {
             .filter(|check| check.column.is_some())
             .map(move |&check| (engine, check))
     });
-    let kinds = grouped(checks, |(_, check)| (&check.name, &check.column));
+    let kinds = grouped(checks, |(_, check)| (check.kind.name(), &check.column));
     kinds.iter().map(|(_, checks)| view.error_panel(checks, height)).collect()
 }
 

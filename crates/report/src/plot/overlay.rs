@@ -1,6 +1,7 @@
 //! Panels that lay every engine over the truth.
 
-use results::{Check, Table};
+use results::Table;
+use results::record::Check;
 
 use super::axis::{Axis, Extent};
 use super::panel::{Panel, WIDTH};
@@ -114,7 +115,7 @@ fn error_title(checks: &[EngineCheck]) -> String {
         1 => text::quantity(check.tolerance, &check.unit),
         _ => named.collect::<Vec<_>>().join(", "),
     };
-    format!("{}: tolerance {tolerances}", check.name.replace('_', " "))
+    format!("{}: tolerance {tolerances}", check.kind.name().replace('_', " "))
 }
 
 /// Holds every tolerance and the top of every curve, with some decades below to see it grow.

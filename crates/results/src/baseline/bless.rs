@@ -8,7 +8,9 @@ use super::compare::{Comparison, GateOptions};
 use super::entry::{BlessedRun, BlessedScenario};
 use super::inputs::Inputs;
 use super::{Baseline, identity};
-use crate::{Effect, Results, Run, ScenarioRecord};
+use crate::Effect;
+use crate::record::{Results, Run, ScenarioRecord};
+use crate::run::is_first_method;
 
 /// What blessing did, in numbers of runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -32,7 +34,7 @@ impl Baseline {
     ///
     /// # Errors
     /// If two runs would share an entry. Nothing is changed then.
-    pub fn bless(&mut self, results: &Results) -> Result<Blessing, Diagnostic> {
+    pub fn accept(&mut self, results: &Results) -> Result<Blessing, Diagnostic> {
         check_distinct(results)?;
         let vanished = self.vanished(&results.selection);
         let vanished: Vec<(String, String)> = vanished
@@ -63,6 +65,9 @@ impl Baseline {
         }
         self.scenarios
             .sort_by(|a, b| (&a.name, &a.runs[0].engine).cmp(&(&b.name, &b.runs[0].engine)));
+        // The oldest format that holds it, so that older harnesses read it for as long as they can.
+        let is_plain = self.runs().all(|(_, run)| is_first_method(&run.method));
+        self.format = if is_plain { 1 } else { 2 };
         Ok(blessing)
     }
 
@@ -101,8 +106,12 @@ fn is_unchanged(
     let times = |run: &BlessedRun| -> Vec<Option<f64>> {
         run.samples.values().flatten().map(|row| row.first().copied()).collect()
     };
-    let changes = Comparison::changes(run, scenario, Some(blessed), &GateOptions::default());
-    changes.iter().all(|change| change.effect == Effect::Known)
+    let options = GateOptions::default();
+    Comparison::of(run, scenario, &options)
+        .against(old, &blessed.0.inputs)
+        .iter()
+        .all(|change| change.effect == Effect::Known)
+        && old.method == new.method
         && old.failed_checks == new.failed_checks
         && old.metrics.keys().eq(new.metrics.keys())
         && times(old) == times(&new)

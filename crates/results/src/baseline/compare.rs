@@ -1,9 +1,10 @@
 //! What has changed since a baseline, and whether that is for the worse.
 
 use super::Baseline;
-use super::entry::{BlessedFinding, BlessedRun, BlessedScenario, motion_key};
-use super::inputs::Inputs;
-use crate::{Change, Effect, Gate, Results, Run, ScenarioRecord, Verdict};
+use super::entry::{BlessedFinding, BlessedRun, motion_key};
+use super::inputs::{Edit, Inputs};
+use crate::record::{Change, ChangeKind as Kind, CheckKind, Gate, Results, Run, ScenarioRecord};
+use crate::{Effect, Trace, Verdict};
 
 /// An error has changed once it moves by this share of itself, and by more than round-off can.
 const NOISE_MARGIN: f64 = 0.02;
@@ -27,30 +28,64 @@ pub struct GateOptions {
 
 impl Baseline {
     /// Holds results to this baseline.
-    pub fn compare(&self, results: &Results, options: &GateOptions) -> Gate {
-        let mut changes = Vec::new();
+    pub fn gate(&self, results: &Results, options: &GateOptions) -> Gate {
+        let (mut changes, mut revised) = (Vec::new(), None);
         for (run, scenario) in results.judged_runs() {
-            let blessed = self.find(&run.scenario, &run.engine);
-            changes.extend(Comparison::changes(run, scenario, blessed, options));
+            let comparison = Comparison::of(run, scenario, options);
+            let (method, found) = match self.find(&run.scenario, &run.engine) {
+                Some((blessed, old)) => (old.method, comparison.against(old, &blessed.inputs)),
+                None => match self.method_without(run, results) {
+                    Some(method) => (method, comparison.new_to_the_suite("none", false)),
+                    None => (run.method, comparison.unblessed()),
+                },
+            };
+            revised = revised.or((method != run.method).then_some((method, run.method)));
+            changes.extend(found);
         }
-        changes.extend(self.vanished(&results.selection).into_iter().map(|(scenario, run)| Change {
-            scenario: scenario.name.clone(),
-            engine: run.engine.clone(),
-            effect: Effect::Worse,
-            what: "run".into(),
-            old: run.verdict.to_string(),
-            new: "vanished".into(),
-            reason: "it was blessed and is no longer selected: a file or an engine was removed or renamed".into(),
-            next: options.bless_command.clone(),
-            line: None,
-        }));
+        let notice = revised.map(|(old, new)| Change {
+            reason: "the harness has changed, so runs that another revision blessed are compared \
+                     only by their inputs, their verdicts and your own scenarios' motion. Bless \
+                     to compare everything again"
+                .into(),
+            ..options.change(Effect::Note, Kind::Harness, "method revision", old, new)
+        });
+        let vanished = self.vanished(&results.selection).into_iter().map(|(scenario, run)| {
+            let (effect, reason) = if results.has_retired(scenario, run) {
+                (Effect::Note, "it is no longer in the built-in suite")
+            } else {
+                (Effect::Worse, "it was blessed and is no longer selected: a file or an engine was removed or renamed")
+            };
+            Change {
+                scenario: scenario.name.clone(),
+                engine: run.engine.clone(),
+                reason: reason.into(),
+                ..options.change(effect, Kind::Vanished, "run", run.verdict, "vanished")
+            }
+        });
+        let changes = notice.into_iter().chain(changes).chain(vanished).collect();
         Gate { baseline: options.baseline.clone(), strict: options.strict, changes }
+    }
+}
+
+impl GateOptions {
+    fn change(
+        &self,
+        effect: Effect,
+        kind: Kind,
+        what: impl ToString,
+        old: impl ToString,
+        new: impl ToString,
+    ) -> Change {
+        let (what, old, new) = (what.to_string(), old.to_string(), new.to_string());
+        let next = if effect == Effect::Known { String::new() } else { self.bless_command.clone() };
+        Change { effect, kind, what, old, new, next, ..Change::default() }
     }
 }
 
 /// One run beside its entry in the baseline.
 pub(super) struct Comparison<'a> {
     run: &'a Run,
+    scenario: &'a ScenarioRecord,
     new: BlessedRun,
     options: &'a GateOptions,
     /// The likely reason for whatever has changed.
@@ -59,87 +94,118 @@ pub(super) struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn changes(
-        run: &'a Run,
-        scenario: &ScenarioRecord,
-        blessed: Option<(&BlessedScenario, &BlessedRun)>,
-        options: &'a GateOptions,
-    ) -> Vec<Change> {
+    pub(super) fn of(run: &'a Run, scenario: &'a ScenarioRecord, options: &'a GateOptions) -> Self {
         let new = BlessedRun::new(run, scenario);
-        let mut comparison = Self { run, new, options, reason: String::new(), changes: Vec::new() };
-        match blessed {
-            Some((blessed, old)) => comparison.against(old, &blessed.inputs, scenario),
-            None => comparison.unblessed(),
-        }
-        comparison.changes.sort_by_key(|change| change.effect);
-        comparison.changes
+        Self { run, scenario, new, options, reason: String::new(), changes: Vec::new() }
     }
 
-    fn unblessed(&mut self) {
+    fn unblessed(mut self) -> Vec<Change> {
         self.reason = "this run is not in the baseline".into();
         let effect = if self.run.verdict == Verdict::Fail { Effect::Worse } else { Effect::Note };
-        self.note(effect, "verdict", "none", self.run.verdict);
+        self.note(effect, Kind::Verdict, "verdict", "none", self.run.verdict);
+        self.changes
     }
 
-    fn against(&mut self, old: &BlessedRun, inputs: &Inputs, scenario: &ScenarioRecord) {
-        let (old_version, new_version) = (&old.engine_version, &self.run.engine_version);
-        if old_version != new_version {
-            self.note(Effect::Note, "engine version", old_version, new_version);
+    /// It passes whatever its verdict, unless a new version of the engine may be to blame.
+    fn new_to_the_suite(mut self, before: impl ToString, suspect: bool) -> Vec<Change> {
+        self.reason = "the harness has added this built-in scenario, or changed it".into();
+        if suspect && self.run.verdict != Verdict::Pass {
+            self.reason += ", but the engine's version has changed too";
+            self.note(Effect::Worse, Kind::Verdict, "verdict", before, self.run.verdict);
+        } else {
+            self.excuse(before);
         }
-        let edited = self.inputs(inputs, scenario);
-        self.reason = match (edited, old_version == new_version) {
-            (true, _) => "the physical inputs have changed".into(),
-            (false, false) => format!("the engine went from {old_version} to {new_version}"),
-            (false, true) => {
-                "the inputs and the engine's version are the same, so look at how the \
-                              engine is built or set up"
-                    .into()
-            }
-        };
-        self.verdict(old);
+        self.changes
+    }
+
+    /// Mentions a verdict that is the harness's doing, and lets it pass.
+    fn excuse(&mut self, before: impl ToString) {
+        let now = self.run.verdict;
+        if now != Verdict::Pass {
+            self.note(Effect::Known, Kind::Verdict, "verdict", now, now);
+        }
+        self.note(Effect::Note, Kind::Verdict, "verdict", before, now);
+    }
+
+    pub(super) fn against(mut self, old: &BlessedRun, inputs: &Inputs) -> Vec<Change> {
+        let (was, is) = (&old.engine_version, &self.run.engine_version);
+        let (upgraded, revised) = (was != is, old.method != self.run.method);
+        if upgraded {
+            self.note(Effect::Note, Kind::EngineVersion, "engine version", was, is);
+        }
+        let new = Inputs::new(&self.scenario.inputs);
+        let mut edits = inputs.edits(&new);
+        if revised && self.scenario.is_built_in() && !edits.is_empty() {
+            return self.new_to_the_suite(old.verdict, upgraded && old.verdict == Verdict::Pass);
+        }
+        let earlier = old.method.min(self.run.method);
+        edits.retain(|edit| !revised || edit.key.quantity().first_method() <= earlier);
+        self.inputs(&edits);
         // Errors on other inputs say nothing of the engine.
         let comparable =
-            !edited && ![old.verdict, self.run.verdict].contains(&Verdict::Unsupported);
-        let moved = comparable && self.motion(old);
-        self.findings(old, comparable && !moved);
-        if comparable {
-            self.metrics(old, moved);
+            edits.is_empty() && ![old.verdict, self.run.verdict].contains(&Verdict::Unsupported);
+        let moved = comparable.then(|| self.largest_move(old, revised)).flatten();
+        let only_revised = revised && !upgraded && edits.is_empty() && moved.is_none();
+        let stricter = old.method < self.run.method
+            && (old.verdict, self.run.verdict) == (Verdict::Pass, Verdict::Fail);
+        self.reason = match only_revised {
+            true if stricter => "the inputs and the engine's version are the same: the harness \
+                                 has corrected a false pass"
+                .into(),
+            true => "another revision of the harness blessed this run".into(),
+            _ if !edits.is_empty() => "the physical inputs have changed".into(),
+            _ if upgraded => format!("the engine went from {was} to {is}"),
+            _ => "the inputs and the engine's version are the same, so look at how the engine is \
+                  built or set up"
+                .into(),
+        };
+        self.verdict(old.verdict, only_revised);
+        if !revised && old.verdict == self.run.verdict && old.verdict != Verdict::Pass {
+            for check in &self.new.failed_checks - &old.failed_checks {
+                self.note(Effect::Worse, Kind::Check, format!("check {check}"), "pass", "fail");
+            }
         }
+        if let Some((time, before, now)) = moved {
+            let effect = if self.options.strict { Effect::Worse } else { Effect::Note };
+            self.note(effect, Kind::Motion, format!("motion at {time} s"), before, now);
+        }
+        if !revised {
+            self.findings(old, comparable && moved.is_none());
+        }
+        if !revised && comparable {
+            self.metrics(old, moved.is_some());
+        }
+        self.changes.sort_by_key(|change| change.effect);
+        self.changes
     }
 
-    fn inputs(&mut self, old: &Inputs, scenario: &ScenarioRecord) -> bool {
-        let new = Inputs::new(&scenario.inputs);
-        let edits = old.edits(&new);
+    fn inputs(&mut self, edits: &[Edit]) {
+        let scenario = self.scenario;
         for edit in edits.iter().take(MOST_EDITS_SHOWN) {
-            let in_robot = scenario.lines.iter().find(|(part, _)| edit.name.starts_with(*part));
-            let file = in_robot.and(scenario.robot_file.as_ref()).or(scenario.file.as_ref());
-            self.reason = match file {
+            let line = scenario.lines.get(edit.key.part()).copied();
+            self.reason = match line.and(scenario.robot_file.as_ref()).or(scenario.file.as_ref()) {
                 Some(file) => format!("{file} has changed, or what it includes or overrides it"),
                 None => "the built-in suite has changed with the harness".into(),
             };
-            self.note(Effect::Worse, edit.name, &edit.old, &edit.new).line =
-                in_robot.map(|(_, line)| *line);
+            self.note(Effect::Worse, Kind::Input, edit.key, &edit.old, &edit.new).line = line;
         }
         if let Some(more @ 1..) = edits.len().checked_sub(MOST_EDITS_SHOWN) {
-            self.note(Effect::Worse, "other inputs", "as blessed", format!("{more} more changed"));
+            let more = format!("{more} more changed");
+            self.note(Effect::Worse, Kind::Input, "other inputs", "as blessed", more);
         }
-        !edits.is_empty()
     }
 
-    fn verdict(&mut self, old: &BlessedRun) {
-        let (before, now) = (old.verdict, self.run.verdict);
-        let effect = match now {
-            Verdict::Pass if before == now => return,
-            Verdict::Pass => Effect::Better,
+    fn verdict(&mut self, before: Verdict, only_revised: bool) {
+        let now = self.run.verdict;
+        let effect = match (before, now) {
+            (Verdict::Pass, Verdict::Pass) => return,
+            (_, Verdict::Pass) => Effect::Better,
+            (Verdict::Pass, Verdict::Fail) => Effect::Worse,
             _ if before == now => Effect::Known,
+            _ if only_revised => return self.excuse(before),
             _ => Effect::Worse,
         };
-        self.note(effect, "verdict", before, now);
-        if effect == Effect::Known {
-            for check in &self.new.failed_checks - &old.failed_checks {
-                self.note(Effect::Worse, format!("check {check}"), "pass", "fail");
-            }
-        }
+        self.note(effect, Kind::Verdict, "verdict", before, now);
     }
 
     fn findings(&mut self, old: &BlessedRun, same_motion: bool) {
@@ -154,7 +220,7 @@ impl<'a> Comparison<'a> {
         for finding in &self.run.findings {
             let short = BlessedFinding::from(finding);
             if let Some(effect) = unless_among(&old.findings, &short, Effect::Worse) {
-                let change = self.note(effect, "finding", "none", short);
+                let change = self.note(effect, Kind::Finding, "finding", "none", short);
                 change.reason = format!("{}; {}", finding.message, change.reason);
                 change.line = finding.line;
             }
@@ -163,19 +229,22 @@ impl<'a> Comparison<'a> {
             if self.run.verdict != Verdict::Unsupported
                 && let Some(effect) = unless_among(&self.new.findings, finding, Effect::Better)
             {
-                self.note(effect, "finding", finding, "gone");
+                self.note(effect, Kind::Finding, "finding", finding, "gone");
             }
         }
     }
 
-    /// Whether any sample has moved by more than round-off can explain.
-    fn motion(&mut self, old: &BlessedRun) -> bool {
+    /// The time and both values of the sample that has moved most, if round-off cannot explain it.
+    fn largest_move(&self, old: &BlessedRun, revised: bool) -> Option<(f64, f64, f64)> {
         let mut largest: Option<(f64, f64, f64)> = None;
-        for trace in &self.run.traces {
+        // Another revision generates other motions, and has another suite.
+        let is_users = |trace: &Trace| trace.motion.is_empty() && !self.scenario.is_built_in();
+        for trace in self.run.traces.iter().filter(|trace| !revised || is_users(trace)) {
             let key = motion_key(trace);
             let [before, now] =
                 [old, &self.new].map(|run| run.samples.get(&key).map_or(&[][..], Vec::as_slice));
-            for (before, now) in before.iter().zip(now).filter(|(a, b)| a.first() == b.first()) {
+            let at_its_time = |row: &Vec<f64>| now.iter().find(|now| now.first() == row.first());
+            for (before, now) in before.iter().filter_map(|row| Some((row, at_its_time(row)?))) {
                 for (a, b) in
                     before.iter().zip(now).filter(|(a, b)| (*a - *b).abs() > trace.sample_noise)
                 {
@@ -185,10 +254,7 @@ impl<'a> Comparison<'a> {
                 }
             }
         }
-        let Some((time, before, now)) = largest else { return false };
-        let effect = if self.options.strict { Effect::Worse } else { Effect::Note };
-        self.note(effect, format!("motion at {time} s"), before, now);
-        true
+        largest
     }
 
     fn metrics(&mut self, old: &BlessedRun, moved: bool) {
@@ -209,14 +275,16 @@ impl<'a> Comparison<'a> {
                     (false, true) if mended => Effect::Note,
                     _ => Effect::Worse,
                 };
-                self.note(effect, name, format!("{before:.3e}"), format!("{now:.3e}"));
+                let [before, now] = [before, now].map(|error| format!("{error:.3e}"));
+                self.note(effect, Kind::Metric, name, before, now);
             }
         }
     }
 
     /// Past the samples, a failed run may be chaotic or diverging, so its errors are no evidence.
     fn fails_beyond_its_samples(&self) -> bool {
-        self.run.checks.iter().filter(|check| !check.passed && check.name != "still").any(|check| {
+        let failed = self.run.checks.iter().filter(|check| !check.passed);
+        failed.filter(|check| check.kind != CheckKind::Still).any(|check| {
             let motion = check.motion.as_deref().unwrap_or_default();
             let trace = self.run.traces.iter().find(|trace| trace.motion == motion);
             let sampled = trace.and_then(|trace| trace.samples.last()?.first().copied());
@@ -227,21 +295,16 @@ impl<'a> Comparison<'a> {
     fn note(
         &mut self,
         effect: Effect,
+        kind: Kind,
         what: impl ToString,
         old: impl ToString,
         new: impl ToString,
     ) -> &mut Change {
-        let settled = effect == Effect::Known;
         self.changes.push_mut(Change {
             scenario: self.run.scenario.clone(),
             engine: self.run.engine.clone(),
-            effect,
-            what: what.to_string(),
-            old: old.to_string(),
-            new: new.to_string(),
-            reason: if settled { String::new() } else { self.reason.clone() },
-            next: if settled { String::new() } else { self.options.bless_command.clone() },
-            line: None,
+            reason: if effect == Effect::Known { String::new() } else { self.reason.clone() },
+            ..self.options.change(effect, kind, what, old, new)
         })
     }
 }

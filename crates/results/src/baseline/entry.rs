@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
 use super::{identity, rounded};
-use crate::{Check, Finding, Motion, Run, ScenarioRecord, Trace, Unit, Verdict};
+use crate::record::{Check, Finding, MotionRecord, Run, ScenarioRecord};
+use crate::run::{first_method, is_first_method};
+use crate::{Trace, Unit, Verdict};
 
 /// A scenario with the runs that were blessed on these inputs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -32,6 +34,9 @@ pub(super) struct BlessedRun {
     /// With its options sorted, and without `python` and `timeout`.
     pub(super) engine: String,
     pub(super) engine_version: String,
+    /// The revision of the harness's method. Absent means 1. It needs format 2.
+    #[serde(default = "first_method", skip_serializing_if = "is_first_method")]
+    pub(super) method: u32,
     pub(super) verdict: Verdict,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) failed_checks: BTreeSet<String>,
@@ -96,6 +101,7 @@ impl BlessedRun {
         Self {
             engine: identity(&run.engine),
             engine_version: run.engine_version.clone(),
+            method: run.method,
             verdict: run.verdict,
             failed_checks: run.checks.iter().filter(|check| !check.passed).map(check_key).collect(),
             findings,
@@ -118,12 +124,13 @@ pub(super) fn motion_key(trace: &Trace) -> String {
 }
 
 fn check_key(check: &Check) -> String {
-    check.motion.as_ref().map_or(check.name.clone(), |motion| format!("{motion}.{}", check.name))
+    let Check { kind, motion, .. } = check;
+    motion.as_ref().map_or(kind.to_string(), |motion| format!("{motion}.{kind}"))
 }
 
 /// Sorted by name and with one sign of the quaternion, so that neither the order of a file nor an
 /// engine's convention shows; and with no digit that is only noise.
-fn samples(trace: &Trace, motion: &Motion) -> Vec<Vec<f64>> {
+fn samples(trace: &Trace, motion: &MotionRecord) -> Vec<Vec<f64>> {
     let decimals = (2.0 - trace.sample_noise.log10()).clamp(1.0, 15.0) as usize;
     let row = |row: &Vec<f64>| {
         let (time, values) = row.split_first()?;

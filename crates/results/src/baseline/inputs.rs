@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rounded;
+use crate::record::InputKey;
 
 const DIGITS: usize = 12;
 
@@ -17,37 +18,39 @@ const NEARNESS: f64 = 1e-10;
 const LONGEST_SHOWN: usize = 6;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Inputs(BTreeMap<String, Vec<f64>>);
+pub(super) struct Inputs(
+    #[schemars(with = "BTreeMap<String, Vec<f64>>")] BTreeMap<InputKey, Vec<f64>>,
+);
 
 /// An input that has changed, with its old and new values as text.
 pub(super) struct Edit<'a> {
-    pub(super) name: &'a str,
+    pub(super) key: &'a InputKey,
     pub(super) old: String,
     pub(super) new: String,
 }
 
 impl Inputs {
-    pub(super) fn new(exact: &BTreeMap<String, Vec<f64>>) -> Self {
+    pub(super) fn new(exact: &BTreeMap<InputKey, Vec<f64>>) -> Self {
         let tidy = |values: &[f64]| {
             let negligible = 1e-3 * NEARNESS * largest(values);
             let tidy =
                 |value: &f64| if value.abs() < negligible { 0.0 } else { rounded(*value, DIGITS) };
             values.iter().map(tidy).collect()
         };
-        Self(exact.iter().map(|(name, values)| (name.clone(), tidy(values))).collect())
+        Self(exact.iter().map(|(key, values)| (key.clone(), tidy(values))).collect())
     }
 
     pub(super) fn edits<'a>(&'a self, new: &'a Self) -> Vec<Edit<'a>> {
-        let names: BTreeSet<&String> = self.0.keys().chain(new.0.keys()).collect();
-        let edit = |name: &'a String| {
+        let keys: BTreeSet<&InputKey> = self.0.keys().chain(new.0.keys()).collect();
+        let edit = |key: &'a InputKey| {
             let [old, new] =
-                [self, new].map(|inputs| inputs.0.get(name).map_or(&[][..], Vec::as_slice));
+                [self, new].map(|inputs| inputs.0.get(key).map_or(&[][..], Vec::as_slice));
             let near = NEARNESS * largest(old).max(largest(new));
             let differing = old.iter().zip(new).position(|(old, new)| (old - new).abs() > near);
             let at = differing.or((old.len() != new.len()).then(|| old.len().min(new.len())))?;
-            Some(Edit { name, old: shown(old, at), new: shown(new, at) })
+            Some(Edit { key, old: shown(old, at), new: shown(new, at) })
         };
-        names.into_iter().filter_map(edit).collect()
+        keys.into_iter().filter_map(edit).collect()
     }
 }
 

@@ -4,6 +4,7 @@ mod bless;
 mod compare;
 mod entry;
 mod inputs;
+mod suite;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -18,16 +19,14 @@ pub use compare::GateOptions;
 
 use self::entry::{BlessedRun, BlessedScenario};
 use self::inputs::Inputs;
-use crate::{ScenarioRecord, Selection, json};
-
-/// Options that say where an engine is or how long to wait for it, and not what it simulates.
-const INCIDENTAL_OPTIONS: [&str; 2] = ["python", "timeout"];
+use crate::record::ScenarioRecord;
+use crate::{Selection, json};
 
 /// What a project has accepted: for each run its verdict, findings, metrics and a few samples.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
-    /// The version of this format.
+    /// The version of this format: 2 if a run has a `method`, and otherwise 1.
     format: u32,
     /// By name. A name stands twice while only some engines are blessed on its new inputs.
     scenarios: Vec<BlessedScenario>,
@@ -35,13 +34,12 @@ pub struct Baseline {
 
 impl Default for Baseline {
     fn default() -> Self {
-        Self { format: Self::FORMAT, scenarios: Vec::new() }
+        Self { format: 1, scenarios: Vec::new() }
     }
 }
 
 impl Baseline {
-    /// The version of the format that is written.
-    pub const FORMAT: u32 = 1;
+    const NEWEST_FORMAT: u32 = 2;
 
     /// Reads a baseline's file.
     ///
@@ -49,7 +47,7 @@ impl Baseline {
     /// If it is missing, malformed or of a newer format.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let fix = "a baseline is written by `harness bless RESULTS.json --baseline FILE`";
-        json::read(path, Self::FORMAT, "a baseline", fix)
+        json::read(path, Self::NEWEST_FORMAT, "a baseline", fix)
     }
 
     /// The text of its file.
@@ -101,10 +99,7 @@ impl ScenarioRecord {
 
 /// An engine as a baseline knows it, so that another installation of it meets the same entries.
 fn identity(engine: &str) -> String {
-    let Ok(mut spec) = engine.parse::<EngineSpec>() else { return engine.into() };
-    spec.options.pairs.retain(|(key, _)| !INCIDENTAL_OPTIONS.contains(&key.as_str()));
-    spec.options.pairs.sort();
-    spec.to_string()
+    engine.parse().map_or(engine.into(), |spec: EngineSpec| spec.identity().to_string())
 }
 
 /// To so many significant digits.

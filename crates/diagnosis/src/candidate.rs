@@ -1,0 +1,260 @@
+//! A robot as an engine might be simulating it: the file's parameters, and those no file declares.
+
+use analytic::multibody::Dynamics;
+use model::mechanism::{Builder, Link};
+use model::{Input, MassProperties, Mechanism, Wrench};
+use nalgebra::Vector3;
+
+use crate::Examination;
+use crate::kinematics::{BodyMotion, add_load, body_motions};
+use crate::sample::Sample;
+
+/// What an engine may add at a joint that moves.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Drive {
+    /// Resists with this times the speed squared.
+    pub quadratic_damping: f64,
+    /// Multiplies the effort.
+    pub gain: f64,
+    /// Clamps the effort, before the gain.
+    pub effort_limit: f64,
+    /// Whether friction is at full strength from rest.
+    pub grips: bool,
+}
+
+/// What an engine may do to a free base.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct BaseDrive {
+    /// Viscous, on the linear and on the angular velocity.
+    pub damping: [f64; 2],
+    /// Multiply the force and the torque.
+    pub gains: [f64; 2],
+    /// Where the force acts, in the root link's frame.
+    pub force_point: Vector3<f64>,
+}
+
+/// A link's damping `[a, b, c, d]`: a force −m v (a + b‖v‖) and a torque −I ω (c + d‖ω‖).
+pub(crate) type Drag = [f64; 4];
+
+/// Every parameter that diagnosis can name.
+#[derive(Debug, Clone)]
+pub(crate) struct CandidateModel {
+    /// Without names or shapes, so that it is cheap to copy.
+    pub parts: Builder,
+    pub gravity: Vector3<f64>,
+    /// One for each of the robot's joints, fixed ones included.
+    pub drives: Vec<Drive>,
+    pub base: BaseDrive,
+    /// One for each link.
+    pub drags: Vec<Drag>,
+}
+
+impl CandidateModel {
+    /// What the file and the scenario declare.
+    pub(crate) fn declared(exam: &Examination) -> Self {
+        let mut parts = exam.mechanism.parts().clone();
+        parts.name.clear();
+        parts.links_mut().iter_mut().for_each(|link| *link = Link::new("", link.inertial));
+        for joint in parts.joints_mut() {
+            (joint.name, joint.mimics, joint.source) = Default::default();
+        }
+        let drive =
+            Drive { quadratic_damping: 0.0, gain: 1.0, effort_limit: f64::INFINITY, grips: true };
+        Self {
+            gravity: exam.conditions.gravity,
+            drives: vec![drive; parts.joints().len()],
+            base: BaseDrive { damping: [0.0; 2], gains: [1.0; 2], force_point: Vector3::zeros() },
+            drags: vec![Drag::default(); parts.links().len()],
+            parts,
+        }
+    }
+
+    /// A link's mass in the link's own frame.
+    pub(crate) fn link_mass(&self, link: usize) -> MassProperties {
+        self.parts.links()[link].mass_properties()
+    }
+
+    /// Whether a link has the same mass and damping in another model.
+    pub(crate) fn has_link_of(&self, other: &Self, link: usize) -> bool {
+        self.parts.links()[link].inertial == other.parts.links()[link].inertial
+            && self.drags[link] == other.drags[link]
+    }
+
+    /// Whether a joint has the same losses and efforts in another model.
+    pub(crate) fn has_drive_of(&self, other: &Self, joint: usize) -> bool {
+        let losses = |model: &Self| {
+            let joint = &model.parts.joints()[joint];
+            (joint.damping, joint.friction, joint.armature)
+        };
+        losses(self) == losses(other) && self.drives[joint] == other.drives[joint]
+    }
+
+    /// Whether a link has a part in the motion: it has an inertial, and is not welded to the world.
+    pub(crate) fn is_felt(&self, link: usize) -> bool {
+        let carrier = |link: usize| link.checked_sub(1).map(|joint| &self.parts.joints()[joint]);
+        let mut carriers = std::iter::successors(carrier(link), |joint| carrier(joint.parent));
+        self.parts.links()[link].inertial.is_some()
+            && (self.parts.floating_base || carriers.any(|joint| joint.moves()))
+    }
+
+    /// The effort that a joint loses to its own damping and friction, less what it is given.
+    fn joint_imbalance(&self, joint: usize, slot: usize, sample: &Sample) -> f64 {
+        let (declared, drive) = (&self.parts.joints()[joint], &self.drives[joint]);
+        let velocity = sample.state.velocities[slot];
+        let friction = if drive.grips || !sample.at_rest() { declared.friction } else { 0.0 };
+        let limit = drive.effort_limit.abs();
+        (declared.damping + drive.quadratic_damping * velocity.abs()) * velocity
+            + friction * sample.sliding[slot]
+            - drive.gain * sample.input.efforts[slot].min(limit).max(-limit)
+    }
+
+    /// Likewise for a free base.
+    fn base_imbalance(&self, base: &BodyMotion, sample: &Sample) -> Wrench {
+        let BaseDrive { damping, gains, force_point } = self.base;
+        let force = gains[0] * sample.input.base_wrench.force;
+        let torque = gains[1] * sample.input.base_wrench.torque
+            + (base.world_from_body.rotation * force_point).cross(&force);
+        let force = damping[0] * base.velocity - force;
+        Wrench { force, torque: damping[1] * base.spin - torque }
+    }
+}
+
+/// A model that is ready for its forces to be worked out.
+pub(crate) struct CandidateDynamics {
+    pub model: CandidateModel,
+    pub mechanism: Mechanism,
+    pub dynamics: Dynamics,
+    /// For each joint that moves, its index among all joints.
+    pub moving: Vec<usize>,
+}
+
+impl CandidateDynamics {
+    pub(crate) fn new(model: CandidateModel) -> Self {
+        let mechanism = model.parts.clone().build();
+        let moving = mechanism.bodies()[1..].iter().map(|body| body.links[0] - 1).collect();
+        Self { model, dynamics: Dynamics::of(&mechanism), mechanism, moving }
+    }
+
+    /// The input that gives an undriven sample its accelerations.
+    pub(crate) fn input_for(&mut self, undriven: &Sample) -> Input {
+        self.mechanism.coordinates().input(&self.imbalance(undriven))
+    }
+
+    pub(crate) fn motions(&self, sample: &Sample) -> Vec<BodyMotion> {
+        body_motions(&self.mechanism, &sample.state, &sample.accelerations)
+    }
+
+    /// The generalised forces that a sample's motion needs, less those that it is given.
+    ///
+    /// They are zero if this model is the one that moved so.
+    pub(crate) fn imbalance(&mut self, sample: &Sample) -> Vec<f64> {
+        let model = &self.model;
+        let needed = self.dynamics.inverse(&model.gravity, &sample.state, &sample.accelerations);
+        let mut forces = needed.to_vec();
+        let first_joint = sample.state.coordinates().joint_dofs().start;
+        for (slot, &joint) in self.moving.iter().enumerate() {
+            forces[first_joint + slot] += model.joint_imbalance(joint, slot, sample);
+        }
+        let drags = !sample.at_rest() && model.drags.iter().any(|drag| *drag != Drag::default());
+        if drags || model.parts.floating_base {
+            let motions = self.motions(sample);
+            let on_base = model.base_imbalance(&motions[0], sample);
+            add_load(&self.mechanism, &motions, 0, &on_base, &mut forces);
+            for link in (0..model.drags.len()).filter(|_| drags) {
+                let &(body, body_from_link) = self.mechanism.placement(link);
+                let mass = model.link_mass(link).transformed(&body_from_link);
+                let load = drag_load(&mass, &model.drags[link], &motions[body]);
+                add_load(&self.mechanism, &motions, body, &load, &mut forces);
+            }
+        }
+        forces
+    }
+}
+
+/// The wrench that overcomes a link's damping, about its body's origin.
+fn drag_load(mass: &MassProperties, drag: &Drag, body: &BodyMotion) -> Wrench {
+    let arm = body.arm_to(mass);
+    let velocity = body.velocity_at(&arm);
+    let force = mass.mass * velocity * (drag[0] + drag[1] * velocity.norm());
+    let torque = body.inertia_times(mass, &body.spin) * (drag[2] + drag[3] * body.spin.norm());
+    Wrench { force, torque: torque + arm.cross(&force) }
+}
+
+/// The wrench that a link's motion needs, about its body's origin.
+fn link_load(
+    mass: &MassProperties,
+    drag: &Drag,
+    body: &BodyMotion,
+    gravity: &Vector3<f64>,
+) -> Wrench {
+    let arm = body.arm_to(mass);
+    let force = mass.mass * (body.acceleration_at(&arm) - gravity);
+    let torque = body.inertia_times(mass, &body.spin_rate)
+        + body.spin.cross(&body.inertia_times(mass, &body.spin));
+    let drag =
+        if *drag == Drag::default() { Wrench::default() } else { drag_load(mass, drag, body) };
+    Wrench { force: force + drag.force, torque: torque + arm.cross(&force) + drag.torque }
+}
+
+/// The links and joints in which another model differs from one of the same geometry.
+pub(crate) struct Difference<'a> {
+    own: &'a CandidateDynamics,
+    other: &'a CandidateModel,
+    /// Each with its mass in its body's frame: our own, then the other's.
+    links: Vec<(usize, [MassProperties; 2])>,
+    /// Indices among the joints that move.
+    slots: Vec<usize>,
+}
+
+impl CandidateDynamics {
+    /// `None` if the other model's bodies move differently, or fall differently.
+    pub(crate) fn difference<'a>(&'a self, other: &'a CandidateModel) -> Option<Difference<'a>> {
+        let own = &self.model;
+        let mut joints = own.parts.joints().iter().zip(other.parts.joints());
+        let alike =
+            joints.all(|(a, b)| a.parent_from_joint == b.parent_from_joint && a.axis == b.axis);
+        if !alike || own.gravity != other.gravity {
+            return None;
+        }
+        let in_body = |model: &CandidateModel, link: usize| {
+            model.link_mass(link).transformed(&self.mechanism.placement(link).1)
+        };
+        let links = (0..own.drags.len())
+            .filter(|&link| !own.has_link_of(other, link))
+            .map(|link| (link, [in_body(own, link), in_body(other, link)]));
+        let slots =
+            (0..self.moving.len()).filter(|&slot| !own.has_drive_of(other, self.moving[slot]));
+        Some(Difference { own: self, other, links: links.collect(), slots: slots.collect() })
+    }
+}
+
+impl Difference<'_> {
+    /// Adds the other model's imbalance, less our own.
+    pub(crate) fn add_imbalance(&self, sample: &Sample, bodies: &[BodyMotion], forces: &mut [f64]) {
+        let (own, other) = (&self.own.model, self.other);
+        let mut add = |body: usize, old: Wrench, new: Wrench| {
+            let load = Wrench { force: new.force - old.force, torque: new.torque - old.torque };
+            add_load(&self.own.mechanism, bodies, body, &load, forces);
+        };
+        for (link, [old, new]) in &self.links {
+            let body = self.own.mechanism.placement(*link).0;
+            let load = |mass, model: &CandidateModel| {
+                link_load(mass, &model.drags[*link], &bodies[body], &own.gravity)
+            };
+            add(body, load(old, own), load(new, other));
+        }
+        if own.base != other.base {
+            let load = |model: &CandidateModel| model.base_imbalance(&bodies[0], sample);
+            add(0, load(own), load(other));
+        }
+        for &slot in &self.slots {
+            let (joint, dof) =
+                (self.own.moving[slot], sample.state.coordinates().joint_dofs().start + slot);
+            let imbalance = |model: &CandidateModel| {
+                model.joint_imbalance(joint, slot, sample)
+                    + model.parts.joints()[joint].armature * sample.accelerations[dof]
+            };
+            forces[dof] += imbalance(other) - imbalance(own);
+        }
+    }
+}

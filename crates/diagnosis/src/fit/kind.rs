@@ -1,0 +1,141 @@
+//! The ways in which an engine's model can differ from the file.
+
+use backend::Cause;
+use model::mechanism::Builder;
+
+/// A usual mistake with a link's inertia.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ImporterMistake {
+    RotationIgnored,
+    ProductsDropped,
+    ProductsNegated,
+    CenterIgnored,
+    FromShape,
+    /// Each principal axis gets the moment of the axis listed for it.
+    AxesPermuted([usize; 3]),
+}
+
+/// What a change does with its values. Values of zero change nothing, except in a kind that
+/// replaces a parameter.
+///
+/// Changes are applied in this order, and where motion cannot choose the earlier is named first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    GravityScale,
+    GravityTurned,
+    Gravity,
+    /// Replaces the damping: of joints that turn, and of those that slide.
+    DampingReplaced,
+    /// Likewise.
+    FrictionReplaced,
+    Damping,
+    QuadraticDamping,
+    Friction,
+    /// Friction does not act from rest.
+    NoGrip,
+    BaseDamping,
+    Mistake(ImporterMistake),
+    /// The inertia of the box around the collision shapes, wider by a margin on every side.
+    BoundingBox,
+    /// A mass and a moment for a link that has none.
+    DefaultMass,
+    /// The collision shapes add mass, at a density.
+    ShapeMass,
+    Mass,
+    InertiaScale,
+    /// Mass and inertia in proportion.
+    Density,
+    Armature,
+    Center,
+    /// The three principal moments.
+    Moments,
+    Tensor,
+    /// All four coefficients of a [`Drag`](crate::candidate::Drag) alike.
+    EvenDrag,
+    Drag,
+    Gain,
+    ClampAtLimit,
+    Clamp,
+    WrenchGain,
+    ForcePoint,
+    AxisFlipped,
+    OriginIgnored,
+    Axis,
+    Shift,
+    Tilt,
+    /// Mass, centre of mass and tensor.
+    WholeInertial,
+}
+
+/// What a kind of change acts on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Site {
+    World,
+    Base,
+    Link,
+    MovingJoint,
+    AnyJoint,
+}
+
+impl Kind {
+    /// Its cause, what it acts on, and how many values it has there.
+    fn traits(self) -> (Cause, Site, usize) {
+        use Site::{AnyJoint, Base, Link, MovingJoint, World};
+        match self {
+            Self::GravityScale => (Cause::Gravity, World, 1),
+            Self::GravityTurned | Self::Gravity => (Cause::Gravity, World, 3),
+            Self::DampingReplaced | Self::Damping | Self::QuadraticDamping => {
+                (Cause::Damping, MovingJoint, 1)
+            }
+            Self::FrictionReplaced | Self::Friction => (Cause::Friction, MovingJoint, 1),
+            Self::NoGrip => (Cause::Friction, MovingJoint, 0),
+            Self::BaseDamping => (Cause::Damping, Base, 2),
+            Self::Mistake(_) => (Cause::Inertia, Link, 0),
+            Self::BoundingBox
+            | Self::ShapeMass
+            | Self::Mass
+            | Self::Density
+            | Self::InertiaScale => (Cause::Inertia, Link, 1),
+            Self::DefaultMass => (Cause::Inertia, Link, 2),
+            Self::Center | Self::Moments => (Cause::Inertia, Link, 3),
+            Self::Tensor => (Cause::Inertia, Link, 6),
+            Self::WholeInertial => (Cause::Inertia, Link, 10),
+            Self::Armature => (Cause::Armature, MovingJoint, 1),
+            Self::EvenDrag => (Cause::Damping, Link, 1),
+            Self::Drag => (Cause::Damping, Link, 4),
+            Self::Gain | Self::Clamp => (Cause::Effort, MovingJoint, 1),
+            Self::ClampAtLimit => (Cause::Effort, MovingJoint, 0),
+            Self::WrenchGain => (Cause::Effort, Base, 2),
+            Self::ForcePoint => (Cause::Effort, Base, 3),
+            Self::AxisFlipped => (Cause::Kinematics, MovingJoint, 0),
+            Self::Axis => (Cause::Kinematics, MovingJoint, 3),
+            Self::OriginIgnored => (Cause::Kinematics, AnyJoint, 0),
+            Self::Shift | Self::Tilt => (Cause::Kinematics, AnyJoint, 3),
+        }
+    }
+
+    pub(crate) fn cause(self) -> Cause {
+        self.traits().0
+    }
+
+    pub(crate) fn site(self) -> Site {
+        self.traits().1
+    }
+
+    pub(super) fn arity(self) -> usize {
+        self.traits().2
+    }
+}
+
+impl Site {
+    /// Its indices among the robot's links or joints.
+    pub(crate) fn places(self, parts: &Builder) -> Vec<usize> {
+        let moves = |joint: &usize| parts.joints()[*joint].moves();
+        match self {
+            Self::World | Self::Base => vec![0],
+            Self::Link => (0..parts.links().len()).collect(),
+            Self::MovingJoint => (0..parts.joints().len()).filter(moves).collect(),
+            Self::AnyJoint => (0..parts.joints().len()).collect(),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What textbook schemes make of a motion at its step. No engine has a say in it.
+
+use analytic::ReferenceError;
+use analytic::recurrence::Scheme;
+use backend::Precision;
+use model::scenario::RobotScenario;
+use model::{Motion, States};
+use rayon::prelude::*;
+
+use crate::Experiment;
+use crate::distance::{Quantity, Sizes};
+use crate::textbook::Textbook;
+use crate::truth::Truth;
+
+/// An engine may be this many times as far from the truth as the textbook is.
+pub(crate) const MARGIN: f64 = 3.0;
+
+/// A tolerance past this share of the motion's range would be a check that cannot fail.
+pub(crate) const WIDEST_SHARE: f64 = 0.03;
+
+/// λmax(M⁻¹B), where B holds the joints' damping, in 1/s.
+#[derive(Clone, Copy)]
+pub(crate) struct DampingRate(pub(crate) f64);
+
+impl DampingRate {
+    /// The step from which explicit damping is unstable, in s.
+    pub(crate) fn stable_step(self) -> f64 {
+        2.0 / self.0
+    }
+
+    pub(crate) fn is_stiff_at(self, timestep: f64) -> bool {
+        timestep >= self.stable_step()
+    }
+}
+
+pub(crate) struct IntegratorErrorBound {
+    /// Each scheme's states.
+    pub(crate) motions: Vec<(Scheme, States)>,
+    /// The last sample that a derived tolerance covers. At 0 it covers none.
+    pub(crate) horizon: usize,
+    /// The schemes' largest errors up to the horizon.
+    pub(crate) errors: Sizes,
+    /// For each dof, whether both the truth and the schemes leave it where it is.
+    pub(crate) still: Vec<bool>,
+    /// The largest range of any angle, and of any length, that is not still.
+    pub(crate) range: Sizes,
+    /// How fast a still hinge would speed up, in rad/s², if its load's lever were off by the
+    /// load's whole distance from the origin. Rounding the geometry gives ε times that.
+    pub(crate) imbalance: f64,
+    /// At the start.
+    pub(crate) damping_rate: DampingRate,
+}
+
+impl IntegratorErrorBound {
+    pub(crate) fn new(truth: &Truth) -> Result<Self, ReferenceError> {
+        let experiment = &truth.experiment;
+        let damping_rate =
+            DampingRate(experiment.dynamics().fastest_damping_rate(&experiment.setting().initial)?);
+        let motions: Vec<(Scheme, States)> = stable_schemes(experiment, damping_rate)
+            .into_par_iter()
+            .map(|scheme| (scheme, Textbook::record(experiment, scheme, experiment.last_sample())))
+            .collect();
+        let still = still_dofs(truth, &motions);
+        let mut range = Sizes::default();
+        for (dof, motion) in experiment.mechanism().motions().enumerate().filter(|m| !still[m.0]) {
+            range.raise(Quantity::position(motion), truth.ranges[dof].max(f64::MIN_POSITIVE));
+        }
+        let errors: Vec<Vec<Sizes>> =
+            motions.iter().map(|(_, states)| truth.errors(states, &[])).collect();
+        let (horizon, errors) = horizon(truth, &errors, &range);
+        let imbalance = imbalance(experiment, &still);
+        Ok(Self { motions, horizon, errors, imbalance, still, range, damping_rate })
+    }
+}
+
+fn stable_schemes(experiment: &Experiment, damping_rate: DampingRate) -> Vec<Scheme> {
+    let stiff = damping_rate.is_stiff_at(experiment.clock().timestep());
+    let mut schemes = Scheme::distinct_on(Scheme::YARDSTICK, experiment.mechanism());
+    schemes.retain(|scheme| !stiff || scheme.damps_implicitly());
+    // Holding a force that depends on the state over a step is an error of its own, which Euler's can partly cancel.
+    schemes.extend((!experiment.system.is_open_loop()).then_some(Scheme::RungeKutta4));
+    schemes
+}
+
+fn still_dofs(truth: &Truth, motions: &[(Scheme, States)]) -> Vec<bool> {
+    let last = truth.experiment.last_sample();
+    let floor = truth.round_off(Quantity::Still, last, Precision::F64);
+    let mut still: Vec<bool> = truth.ranges.iter().map(|range| *range <= floor).collect();
+    if still.contains(&true) {
+        let rows =
+            motions.iter().flat_map(|(_, states)| states.rows().zip(truth.solution.states.rows()));
+        for (row, true_row) in rows {
+            let moves = truth.solution.states.coordinates().difference(true_row, row);
+            still.iter_mut().zip(moves).for_each(|(still, moved)| *still &= moved.abs() <= floor);
+        }
+    }
+    still
+}
+
+fn imbalance(experiment: &Experiment, still: &[bool]) -> f64 {
+    let (mechanism, RobotScenario { initial, gravity, .. }) =
+        (experiment.mechanism(), experiment.setting());
+    let first_joint = mechanism.coordinates().joint_dofs().start;
+    if !still[first_joint..].contains(&true) {
+        return 0.0;
+    }
+    let poses = mechanism.poses(initial);
+    let bodies = mechanism.bodies().iter().zip(&poses);
+    let masses = bodies.map(|(body, pose)| body.mass_properties.transformed(pose));
+    let mut loads: Vec<f64> =
+        masses.map(|body| body.mass * gravity.norm() * body.center_of_mass.norm()).collect();
+    let inertias = experiment.dynamics().mass_matrix(initial).diagonal();
+    let mut fastest: f64 = 0.0;
+    for (index, joint) in mechanism.joints().iter().enumerate().rev() {
+        loads[joint.parent] += loads[index + 1];
+        if still[first_joint + index] && joint.motion() == Motion::Turn {
+            fastest = fastest.max(loads[index + 1] / inertias[first_joint + index]);
+        }
+    }
+    fastest
+}
+
+/// The last sample at which the tolerance is narrow beside the motion, and the errors up to it.
+fn horizon(truth: &Truth, errors: &[Vec<Sizes>], range: &Sizes) -> (usize, Sizes) {
+    let mut worst = Sizes::default();
+    for sample in 1..=truth.experiment.last_sample() {
+        let here = errors.iter().map(|errors| *errors.get(sample).unwrap_or(&Sizes::INFINITE));
+        let next = here.fold(worst, Sizes::max);
+        let too_wide = |quantity| {
+            let tolerance = MARGIN * (next[quantity] + truth.own_error(quantity, sample));
+            range[quantity] > 0.0 && tolerance > WIDEST_SHARE * range[quantity]
+        };
+        if too_wide(Quantity::Angle) || too_wide(Quantity::Length) || next == Sizes::INFINITE {
+            return (sample - 1, worst);
+        }
+        worst = next;
+    }
+    (truth.experiment.last_sample(), worst)
+}

@@ -1,0 +1,147 @@
+//! The machine that is simulated, in no file format's terms.
+
+mod builder;
+mod feature;
+mod parts;
+
+use std::sync::Arc;
+
+use nalgebra::Isometry3;
+
+pub use builder::Builder;
+pub use feature::Feature;
+pub use parts::{Joint, JointType, Link, Motion, Source};
+
+use crate::{Coordinates, MassProperties, State};
+
+/// Links that are welded together, and so move as one. Its frame is that of the first.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Body {
+    /// The name of its first link.
+    pub name: String,
+    /// Of all its links together.
+    pub mass_properties: MassProperties,
+    /// Its links' indices in [`Builder::links`].
+    pub links: Vec<usize>,
+}
+
+/// A tree of bodies on joints that move. It is made by [`Builder::build`], and cheap to clone.
+///
+/// `bodies()[0]` is the base, and `joints()[i]` moves `bodies()[i + 1]`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mechanism(Arc<Lumped>);
+
+#[derive(Debug, PartialEq)]
+struct Lumped {
+    parts: Builder,
+    bodies: Vec<Body>,
+    joints: Vec<Joint>,
+    placements: Vec<(usize, Isometry3<f64>)>,
+}
+
+impl Builder {
+    /// Lumps the links that are welded together.
+    ///
+    /// # Panics
+    /// If a joint's parent does not come before its child.
+    pub fn build(self) -> Mechanism {
+        let (mut bodies, mut joints) = (Vec::<Body>::new(), Vec::new());
+        let mut placements: Vec<(usize, Isometry3<f64>)> = Vec::with_capacity(self.links().len());
+        for (index, link) in self.links().iter().enumerate() {
+            let (mut body, mut body_from_link) = (bodies.len(), Isometry3::identity());
+            if let Some(joint) = index.checked_sub(1).map(|joint| &self.joints()[joint]) {
+                let (parent, body_from_parent) = placements[joint.parent];
+                let parent_from_joint = body_from_parent * joint.parent_from_joint;
+                if joint.moves() {
+                    joints.push(Joint { parent, parent_from_joint, ..joint.clone() });
+                } else {
+                    (body, body_from_link) = (parent, parent_from_joint);
+                }
+            }
+            if body == bodies.len() {
+                let mass_properties = MassProperties::default();
+                bodies.push(Body { name: link.name.clone(), mass_properties, links: Vec::new() });
+            }
+            let Body { mass_properties, links, .. } = &mut bodies[body];
+            links.push(index);
+            if link.inertial.is_some() {
+                let added = link.mass_properties().transformed(&body_from_link);
+                *mass_properties = mass_properties.welded_to(&added);
+            }
+            placements.push((body, body_from_link));
+        }
+        Mechanism(Arc::new(Lumped { parts: self, bodies, joints, placements }))
+    }
+}
+
+impl Mechanism {
+    /// The links and joints that it was built from.
+    pub fn parts(&self) -> &Builder {
+        &self.0.parts
+    }
+
+    /// The same mechanism after an edit of its parts.
+    #[must_use]
+    pub fn edited(&self, edit: impl FnOnce(&mut Builder)) -> Self {
+        let mut parts = self.parts().clone();
+        edit(&mut parts);
+        parts.build()
+    }
+
+    /// A parent comes before its children.
+    #[inline]
+    pub fn bodies(&self) -> &[Body] {
+        &self.0.bodies
+    }
+
+    /// The joints that move, in the order of states and efforts.
+    #[inline]
+    pub fn joints(&self) -> &[Joint] {
+        &self.0.joints
+    }
+
+    /// A link's body, and its pose in that body.
+    pub fn placement(&self, link: usize) -> &(usize, Isometry3<f64>) {
+        &self.0.placements[link]
+    }
+
+    /// The link that gives a body its name and its frame.
+    pub fn first_link(&self, body: usize) -> &Link {
+        &self.parts().links()[self.bodies()[body].links[0]]
+    }
+
+    /// The joints that carry a body, from its own towards the base.
+    pub fn carriers(&self, body: usize) -> impl Iterator<Item = usize> {
+        let next = |&joint: &usize| self.joints()[joint].parent.checked_sub(1);
+        std::iter::successors(body.checked_sub(1), next)
+    }
+
+    /// The layout of its states.
+    #[inline]
+    pub fn coordinates(&self) -> Coordinates {
+        Coordinates { floating_base: self.parts().floating_base, joints: self.joints().len() }
+    }
+
+    /// What each degree of freedom does.
+    pub fn motions(&self) -> impl Iterator<Item = Motion> {
+        let floats = self.parts().floating_base;
+        let base = [[Motion::Slide; 3], [Motion::Turn; 3]].into_iter().flatten();
+        base.filter(move |_| floats).chain(self.joints().iter().map(Joint::motion))
+    }
+
+    /// What an engine must have in order to simulate it.
+    pub fn features(&self) -> impl Iterator<Item = Feature> {
+        let needed = |feature: &Feature| self.joints().iter().any(|joint| feature.is_on(joint));
+        Feature::ALL.iter().copied().filter(needed)
+    }
+
+    /// Each body's pose in the world.
+    pub fn poses(&self, state: &State) -> Vec<Isometry3<f64>> {
+        let mut poses = vec![state.base.unwrap_or_default().world_from_base()];
+        for (joint, &position) in self.joints().iter().zip(&state.positions) {
+            poses.push(poses[joint.parent] * joint.parent_from_child(position));
+        }
+        poses
+    }
+}

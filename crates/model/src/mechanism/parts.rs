@@ -1,0 +1,168 @@
+//! Links and joints.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use nalgebra::{Isometry3, Translation3, UnitQuaternion, UnitVector3};
+
+use crate::{Diagnostic, Inertial, MassProperties, Shape, ShapeRole};
+
+/// Where a part is declared.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Source {
+    /// As the user named it.
+    pub file: Option<Arc<Path>>,
+    /// From 1.
+    pub line: Option<u32>,
+}
+
+impl Source {
+    /// A fault of the part that is declared here.
+    pub fn fault(&self, message: impl Into<String>, fix: impl Into<String>) -> Diagnostic {
+        let file = self.file.as_deref().map(Into::into);
+        Diagnostic { file, line: self.line, ..Diagnostic::new(message, fix) }
+    }
+}
+
+/// A rigid part.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Link {
+    /// The name in the file.
+    pub name: String,
+    /// `None` when the file gives it no mass.
+    pub inertial: Option<Inertial>,
+    /// What it collides with and is drawn as.
+    pub shapes: Vec<Shape>,
+    /// Where it is declared.
+    pub source: Source,
+}
+
+impl Link {
+    /// A link without shapes.
+    pub fn new(name: impl Into<String>, inertial: Option<Inertial>) -> Self {
+        Self { name: name.into(), inertial, ..Self::default() }
+    }
+
+    /// In its own frame.
+    pub fn mass_properties(&self) -> MassProperties {
+        self.inertial.as_ref().map(MassProperties::from).unwrap_or_default()
+    }
+
+    /// Its shapes of one role.
+    pub fn shapes_for(&self, role: ShapeRole) -> impl Iterator<Item = &Shape> {
+        self.shapes.iter().filter(move |shape| shape.role == role)
+    }
+
+    /// Those shapes as one solid of a density in kg/m³. `None` if one is a mesh.
+    pub fn solid(&self, role: ShapeRole, density: f64) -> Option<MassProperties> {
+        self.shapes_for(role).try_fold(MassProperties::default(), |sum, shape| {
+            Some(sum.welded_to(&shape.solid(density)?))
+        })
+    }
+}
+
+/// What a degree of freedom does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Motion {
+    /// About the axis, in rad.
+    Turn,
+    /// Along the axis, in m.
+    Slide,
+}
+
+/// How a joint lets its child move.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum JointType {
+    /// Turns about its axis, and may have position limits.
+    Revolute,
+    /// Turns about its axis without limit.
+    Continuous,
+    /// Slides along its axis.
+    Prismatic,
+    /// Welds the child to the parent.
+    Fixed,
+}
+
+/// A connection between a parent and a child. Units are N·m and rad, or N and m where it slides.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Joint {
+    /// The name in the file.
+    pub name: String,
+    /// How the child may move.
+    pub kind: JointType,
+    /// The parent's index: among the links in a `Builder`, among the bodies in a `Mechanism`.
+    pub parent: usize,
+    /// The child's pose in its parent when the joint's position is zero.
+    pub parent_from_joint: Isometry3<f64>,
+    /// In the child's frame.
+    pub axis: UnitVector3<f64>,
+    /// Viscous damping, in N·m·s/rad.
+    pub damping: f64,
+    /// Coulomb friction, in N·m.
+    pub friction: f64,
+    /// A rotor's inertia, in kg·m². It adds to this joint's diagonal term of the mass matrix alone.
+    pub armature: f64,
+    /// The declared lower and upper position. No comparison enforces them.
+    pub position_limits: Option<[f64; 2]>,
+    /// The declared largest effort.
+    pub effort_limit: Option<f64>,
+    /// The declared largest speed.
+    pub velocity_limit: Option<f64>,
+    /// The joint that this one declares it mimics. It moves independently all the same.
+    pub mimics: Option<String>,
+    /// Where it is declared.
+    pub source: Source,
+}
+
+impl Joint {
+    /// A joint at its parent's origin, with nothing that resists or limits it.
+    pub fn new(name: &str, kind: JointType, parent: usize, axis: UnitVector3<f64>) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            parent,
+            parent_from_joint: Isometry3::identity(),
+            axis,
+            damping: 0.0,
+            friction: 0.0,
+            armature: 0.0,
+            position_limits: None,
+            effort_limit: None,
+            velocity_limit: None,
+            mimics: None,
+            source: Source::default(),
+        }
+    }
+
+    /// Whether it is no weld.
+    #[inline]
+    pub fn moves(&self) -> bool {
+        self.kind != JointType::Fixed
+    }
+
+    /// What it does, if it moves.
+    #[inline]
+    pub fn motion(&self) -> Motion {
+        if self.kind == JointType::Prismatic { Motion::Slide } else { Motion::Turn }
+    }
+
+    /// The position limits, if they leave it any room.
+    pub fn range(&self) -> Option<[f64; 2]> {
+        self.position_limits.filter(|[lower, upper]| lower < upper)
+    }
+
+    /// The child's pose in its parent at a joint position.
+    #[inline]
+    pub fn parent_from_child(&self, position: f64) -> Isometry3<f64> {
+        match self.motion() {
+            Motion::Turn => {
+                self.parent_from_joint * UnitQuaternion::from_axis_angle(&self.axis, position)
+            }
+            Motion::Slide => self.parent_from_joint * Translation3::from(*self.axis * position),
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! What `results.json` holds. These types can grow: make one with `new` or `default`, and set its
+//! fields.
+
+pub use crate::document::Results;
+pub use crate::gate::{Change, ChangeKind, Gate};
+pub use crate::keys::{CheckKind, InputKey, Part, Quantity};
+pub use crate::run::{Alternative, Check, Finding, Run};
+pub use crate::scenario::{MotionRecord, ScenarioRecord};
