@@ -50,6 +50,12 @@ pub enum Cause {
     Nondeterminism,
     /// A difference that no other cause accounts for.
     Unexplained,
+    /// A joint's spring is added, lost or different.
+    Spring,
+    /// A servo has other gains or another target.
+    Servo,
+    /// A mimic joint is ignored, different or soft.
+    Coupling,
 }
 
 impl Cause {

@@ -1,6 +1,6 @@
 //! The two traits of a backend.
 
-use model::{Conditions, Feature, Input, RobotFile, State, States};
+use model::{Conditions, Feature, Input, RobotFile, State, States, Targets};
 
 use crate::{Description, EngineError, Options, Setup, compat};
 
@@ -20,7 +20,8 @@ pub trait Backend: Send + Sync {
         Vec::new()
     }
 
-    /// Loads a robot into a world of its own, without contacts, position limits or mimic. The
+    /// Loads a robot into a world of its own, without contacts, and without limits or mimic
+    /// joints unless its mechanism has them as features. The
     /// matched profile builds its `mechanism`, and the stock one imports its `text`.
     ///
     /// # Errors
@@ -77,6 +78,15 @@ pub trait Simulation {
     /// # Errors
     /// If the engine fails, or cannot take these conditions.
     fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<(), EngineError>;
+
+    /// Sets the servos' targets, until they are set again: a reset keeps them. It is called only
+    /// for a robot that has servos, and then before its first step.
+    ///
+    /// # Errors
+    /// If the engine fails.
+    fn aim(&mut self, _targets: &Targets) -> Result<(), EngineError> {
+        Err(EngineError::Unsupported("the engine takes no targets for servos".into()))
+    }
 
     /// Takes `count` steps, applying `input` anew in each, and appends the state after each.
     ///

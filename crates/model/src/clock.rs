@@ -44,6 +44,12 @@ impl Clock {
         self.time(self.steps)
     }
 
+    /// How many steps a period in s lasts, if that is a whole number above zero.
+    pub fn steps_in(&self, period: f64) -> Option<usize> {
+        let (exact, steps) = (period / self.timestep, (period / self.timestep).round());
+        (steps >= 1.0 && (exact - steps).abs() <= 1e-9 * steps).then_some(steps as usize)
+    }
+
     /// The first step that begins at `time` or later.
     pub fn first_step_from(&self, time: f64) -> usize {
         let near = (time / self.timestep).round() as usize;

@@ -44,7 +44,7 @@ pub use robot_file::{Format, Mesh, RobotFile};
 pub use scenario::scenario_schema;
 pub use schedule::Schedule;
 pub use shape::{Geometry, Shape, ShapeRole};
-pub use state::{BaseState, Conditions, Input, State, Wrench};
+pub use state::{BaseState, Conditions, Input, State, Targets, Wrench};
 pub use states::States;
 pub use toml_file::parse_toml;
 pub use xacro::isolate_xacro;

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::{Diagnostic, Mechanism};
+use crate::diagnostic::listed;
+use crate::mechanism::{Builder, Joint};
+use crate::{Diagnostic, Feature, Mechanism};
 
 /// The format of a robot file. Only readers and engines' own importers need to know it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +22,10 @@ pub struct RobotFile {
     pub path: PathBuf,
     /// What it describes.
     pub mechanism: Mechanism,
+    /// What `text` itself says of that: a scenario can add rotors, springs and servos to it.
+    pub in_text: Mechanism,
+    /// The features whose declarations have been put in force.
+    pub enforced: Vec<Feature>,
     /// The format of `text`.
     pub format: Format,
     /// The file as the user wrote it.
@@ -52,9 +58,78 @@ impl RobotFile {
     /// The same, with the root link free or fixed.
     #[must_use]
     pub fn with_floating_base(self, floating_base: bool) -> Self {
+        self.edited(|parts| parts.floating_base = floating_base)
+    }
+
+    /// The same, with what the file declares of these features in force.
+    ///
+    /// # Errors
+    /// As for [`Builder::enforce`].
+    pub fn enforcing(mut self, features: &[Feature]) -> Result<Self, Diagnostic> {
+        let note = mimic_note(self.mechanism.parts());
+        for &feature in features {
+            if self.enforced.contains(&feature) {
+                continue;
+            }
+            for mechanism in [&mut self.mechanism, &mut self.in_text] {
+                let mut parts = mechanism.parts().clone();
+                parts.enforce(feature)?;
+                *mechanism = parts.build();
+            }
+            self.enforced.push(feature);
+            self.warnings
+                .retain(|warning| feature != Feature::Mimic || Some(warning) != note.as_ref());
+        }
+        Ok(self)
+    }
+
+    /// The same, with these features left out.
+    #[must_use]
+    pub fn without(mut self, features: &[Feature]) -> Self {
+        self.enforced.retain(|feature| !features.contains(feature));
+        self.edited(|parts| features.iter().for_each(|&feature| parts.remove(feature)))
+    }
+
+    /// The joints that move, each with only what an importer cannot take from the text.
+    pub fn joints_beyond_text(&self) -> Vec<Joint> {
+        let beyond = |(joint, written): (&Joint, &Joint)| {
+            let mut joint = joint.clone();
+            for (feature, same) in [
+                (Feature::Armature, joint.armature == written.armature),
+                (
+                    Feature::Springs,
+                    (joint.stiffness, joint.spring_position)
+                        == (written.stiffness, written.spring_position),
+                ),
+                (Feature::EffortLimits, joint.effort_clamp == written.effort_clamp),
+                (Feature::Mimic, joint.coupling == written.coupling),
+                (Feature::SpeedLimits, joint.speed_cap == written.speed_cap),
+                (Feature::PositionLimits, joint.stops == written.stops),
+            ] {
+                if same {
+                    feature.remove_from(&mut joint);
+                }
+            }
+            joint
+        };
+        self.mechanism.joints().iter().zip(self.in_text.joints()).map(beyond).collect()
+    }
+
+    fn edited(self, edit: impl Fn(&mut Builder)) -> Self {
         Self {
-            mechanism: self.mechanism.edited(|parts| parts.floating_base = floating_base),
+            mechanism: self.mechanism.edited(&edit),
+            in_text: self.in_text.edited(&edit),
             ..self
         }
     }
+}
+
+/// The one warning for a robot whose mimic joints are not in force.
+pub(crate) fn mimic_note(parts: &Builder) -> Option<Diagnostic> {
+    let mimics = || parts.declarations.iter().filter(|it| it.feature() == Feature::Mimic);
+    let names = listed(mimics().map(|it| parts.joints()[it.part].name.as_str()));
+    Some(mimics().next()?.source.fault(
+        format!("the robot has mimic joints ({names}), which move independently here"),
+        "include them with `--enforce mimic`, or `enforce = [\"mimic\"]` in a scenario's [robot]",
+    ))
 }

@@ -54,6 +54,11 @@ impl<T> Schedule<T> {
         rows
     }
 
+    /// Another value at each of its times.
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Schedule<U> {
+        Schedule { rows: self.rows.iter().map(|(time, value)| (*time, convert(value))).collect() }
+    }
+
     fn begun_by(&self, time: f64) -> usize {
         self.rows.partition_point(|row| row.0 <= time)
     }

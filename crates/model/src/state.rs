@@ -102,6 +102,33 @@ impl Input {
     }
 }
 
+/// Where each joint's servo is asked to go.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Targets {
+    /// In rad or m.
+    pub positions: Vec<f64>,
+    /// In rad/s or m/s.
+    pub velocities: Vec<f64>,
+}
+
+impl Targets {
+    /// One of each for every joint that moves.
+    pub fn new(positions: Vec<f64>, velocities: Vec<f64>) -> Self {
+        Self { positions, velocities }
+    }
+
+    /// At rest at these positions.
+    pub fn holding(positions: &[f64]) -> Self {
+        Self::new(positions.into(), vec![0.0; positions.len()])
+    }
+
+    /// At rest at zero.
+    pub fn zero(joints: usize) -> Self {
+        Self::holding(&vec![0.0; joints])
+    }
+}
+
 /// What a simulation needs besides a robot and its state.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Conditions {

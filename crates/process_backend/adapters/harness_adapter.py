@@ -12,6 +12,7 @@ from abc import ABC, abstractmethod
 from array import array
 from binascii import b2a_base64
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from itertools import chain
 from typing import Any, Callable, Literal, NamedTuple, TypedDict
 
@@ -106,6 +107,41 @@ class Model(NamedTuple):
     urdf: Urdf
 
 
+@dataclass(frozen=True)
+class Mimic:
+    """Holds a joint at `multiplier * q + offset`, where q is the position of `joints[leader]`."""
+
+    leader: int  # It follows no other joint itself.
+    multiplier: float
+    offset: float
+
+
+@dataclass(frozen=True)
+class JointFeatures:
+    """What a joint has beyond damping and friction. Under stock, only what its file does not say.
+
+    Its drive is `effort + kp * (target - q) + kd * (target_velocity - v)`, within `effort_limit`.
+    """
+
+    armature: float = 0.0
+    stiffness: float = 0.0
+    spring_position: float = 0.0
+    kp: float = 0.0
+    kd: float = 0.0
+    effort_limit: float | None = None
+    mimic: Mimic | None = None
+    speed_limit: float | None = None
+    position_limits: Vector | None = None
+
+
+class Mechanism(Model):
+    """A `Model` with its features. It has only those that the adapter lists in `serve`."""
+
+    features: frozenset[str]  # Stock keeps the file's limits and mimic only if they are here.
+    joint_features: list[JointFeatures]  # One for each joint.
+    gravity_compensation: list[float]  # For each body, the share of its weight to take away.
+
+
 class Base(NamedTuple):
     """A free base, in the world frame, at the root link's origin."""
 
@@ -161,21 +197,29 @@ class Simulation(ABC):
         joint's velocity. Yield the rows, or return them as a list or a NumPy array.
         """
 
+    def aim(self, positions: Vector, velocities: Vector) -> None:
+        """Sets each joint's servo targets. For a robot with servos, it comes before every `step`."""
+        raise UnsupportedError("the engine takes no targets for servos")
+
     def close(self) -> None:  # noqa: B027
         """Frees the robot, before the next is loaded."""
 
 
 Describe = Callable[[Options], Description]
-Load = Callable[[Options, Model], Simulation]
+Load = Callable[[Options, Mechanism], Simulation]
+Features = Callable[[Options], Iterable[str]]
 
 
-def serve(describe: Describe, load: Load) -> None:
-    """Answers requests until the input ends. From here on, all printing goes to standard error."""
+def serve(describe: Describe, load: Load, features: Features | None = None) -> None:
+    """Answers requests until the input ends. From here on, all printing goes to standard error.
+
+    `features` names what the engine has beyond rigid bodies, damping and friction.
+    """
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     replies.write(b"\n")  # Ends any line that an import left open.
-    session = _Session(describe, load)
+    session = _Session(describe, load, features)
     for line in sys.stdin.buffer:
         replies.write(session.answer(json.loads(line.decode())) + b"\n")
         replies.flush()
@@ -183,7 +227,8 @@ def serve(describe: Describe, load: Load) -> None:
 
 
 class _Session:
-    def __init__(self, describe: Describe, load: Load) -> None:
+    def __init__(self, describe: Describe, load: Load, features: Features | None) -> None:
+        self._features = features
         self._describe = describe
         self._load = load
         self._options = Options(stock=False, given={})
@@ -213,7 +258,9 @@ class _Session:
         op = request["op"]
         if op == "describe":
             self._options = Options(request["stock"], request["options"])
-            return _greeting(self._describe(self._options))
+            greeting = _greeting(self._describe(self._options))
+            listed = self._features(self._options) if self._features else ()
+            return {**greeting, "features": list(listed)}
         if op == "load":
             self.unload()
             self._floating_base = request["floating_base"]
@@ -254,19 +301,32 @@ def _greeting(description: Description) -> dict[str, Any]:
     }
 
 
-def _model(request: dict[str, Any]) -> Model:
-    return Model(
+def _model(request: dict[str, Any]) -> Mechanism:
+    model = Mechanism(
         request["name"],
         request["floating_base"],
         [Body._make(map(body.get, Body._fields)) for body in request["bodies"]],
         [Joint._make(map(joint.get, Joint._fields)) for joint in request["joints"]],
         Urdf._make(map(request["urdf"].get, Urdf._fields)),
     )
+    model.features = frozenset(request.get("features", ()))
+    model.joint_features = [_joint_features(joint) for joint in request["joints"]]
+    model.gravity_compensation = [it.get("gravity_compensation", 0.0) for it in request["bodies"]]
+    return model
+
+
+def _joint_features(joint: dict[str, Any]) -> JointFeatures:
+    given = {key.name: joint[key.name] for key in fields(JointFeatures) if key.name in joint}
+    if "mimic" in given:
+        given["mimic"] = Mimic(*(joint["mimic"][key.name] for key in fields(Mimic)))
+    return JointFeatures(**given)
 
 
 def _step(simulation: Simulation, request: dict[str, Any]) -> bytes:
     """The states as little-endian doubles: printing them as text costs more than the steps do."""
     applied = Input(request["efforts"], request["force"], request["torque"])
+    if "targets" in request:
+        simulation.aim(request["targets"], request["target_velocities"])
     rows = simulation.step(applied, request["count"])
     if hasattr(rows, "astype"):
         return bytes(rows.astype("<f8", copy=False).tobytes())

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::{iter, mem};
 
 use backend::{EngineError, Probe, Setup, Simulation};
-use model::{Conditions, Coordinates, Input, RobotFile, State, States};
+use model::{Conditions, Coordinates, Input, RobotFile, State, States, Targets};
 use serde::de::IgnoredAny;
 
 use crate::Result;
 use crate::child::Child;
 use crate::pool::Pool;
-use crate::protocol::{self, BadReply, Drive, Request, Start, Trial};
+use crate::protocol::{self, BadReply, Drive, Load, Request, Start, Trial};
 
 // Longer work is split, so that neither the timeout nor the size of a reply limits a run.
 const MAX_STEPS_A_REQUEST: usize = 1000;
@@ -23,6 +23,8 @@ pub(crate) struct ProcessSimulation {
     child: Result<Child, EngineError>,
     coordinates: Coordinates,
     setup: Setup,
+    /// Sent with every step, once there are any.
+    targets: Option<Targets>,
     takes_probes: bool,
     /// Whether a number that is not finite has been given since the last reset. It cannot be sent,
     /// and no state that follows from it is a number.
@@ -37,9 +39,11 @@ impl ProcessSimulation {
             pool,
             coordinates: robot.mechanism.coordinates(),
             setup: Setup::default(),
+            targets: None,
             diverged: false,
         };
-        simulation.setup = simulation.ask(&Request::Load(robot.into()), protocol::parse)?;
+        let load = Load::new(robot, simulation.pool.options().stock);
+        simulation.setup = simulation.ask(&Request::Load(load), protocol::parse)?;
         Ok(simulation)
     }
 
@@ -61,13 +65,14 @@ impl ProcessSimulation {
     }
 
     /// As many of the first probes as can go in one request.
-    fn batch<'a>(&self, probes: &'a [Probe]) -> Vec<Trial<'a>> {
+    fn batch<'a>(&self, probes: &'a [Probe], targets: Option<&'a Targets>) -> Vec<Trial<'a>> {
         let mut room = self.steps_a_request();
         let most = if self.takes_probes { MAX_PROBES_A_REQUEST } else { 0 };
         let trials = probes.iter().take(most).map_while(|probe| {
             room = room.checked_sub(probe.steps).filter(|_| probe.steps > 0)?;
             let start = Start::new(&probe.conditions, &probe.state)?;
-            let drive = Drive::new(&probe.input, self.coordinates.floating_base(), probe.steps)?;
+            let drive =
+                Drive::new(&probe.input, targets, self.coordinates.floating_base(), probe.steps)?;
             Some(Trial { start, drive })
         });
         trials.collect()
@@ -77,6 +82,11 @@ impl ProcessSimulation {
 impl Simulation for ProcessSimulation {
     fn setup(&self) -> Setup {
         self.setup.clone()
+    }
+
+    fn aim(&mut self, targets: &Targets) -> Result<(), EngineError> {
+        self.targets = Some(targets.clone());
+        Ok(())
     }
 
     fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<()> {
@@ -89,7 +99,8 @@ impl Simulation for ProcessSimulation {
     }
 
     fn step(&mut self, input: &Input, count: usize, states: &mut States) -> Result<()> {
-        let drive = Drive::new(input, self.coordinates.floating_base(), count);
+        let targets = self.targets.clone();
+        let drive = Drive::new(input, targets.as_ref(), self.coordinates.floating_base(), count);
         let Some(mut drive) = drive.filter(|_| !self.diverged) else {
             self.diverged = true;
             (0..count)
@@ -107,8 +118,9 @@ impl Simulation for ProcessSimulation {
     }
 
     fn probe(&mut self, mut probes: &[Probe], states: &mut States) -> Result<()> {
+        let targets = self.targets.clone();
         while let [first, others @ ..] = probes {
-            let batch = self.batch(probes);
+            let batch = self.batch(probes, targets.as_ref());
             if batch.is_empty() {
                 self.reset(&first.conditions, &first.state)?;
                 self.step(&first.input, first.steps, states)?;

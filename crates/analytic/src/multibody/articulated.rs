@@ -1,10 +1,13 @@
 //! The articulated-body algorithm.
 //!
 //! [`Articulated::load`] finds the force that each body needs if no joint accelerates.
-//! [`Articulated::solve`] finds what the efforts add, and can be repeated with other joints locked.
+//! [`Articulated::sweep`] finds what the efforts add, and can be repeated with other joints locked.
 //! Each body's terms are in the world's axes about its own origin, so a light body far from the
 //! base loses no digits.
 
+use std::collections::BTreeMap;
+
+use model::mechanism::Coupling;
 use model::{Mechanism, Motion, State, Wrench};
 
 use super::kinematics::Kinematics;
@@ -21,6 +24,8 @@ pub(super) struct Singular(pub Option<usize>);
 pub(super) struct Drive {
     /// Whether the acceleration is given, and not found.
     pub locked: bool,
+    /// Whether it is locked only because it leads or follows another joint.
+    pub coupled: bool,
     /// What an implicit step adds to the joint's diagonal entry of the mass matrix.
     pub implicit_inertia: f64,
     pub effort: f64,
@@ -65,6 +70,8 @@ pub(super) struct Articulated {
     pub kinematics: Kinematics,
     /// One for each joint.
     pub drives: Vec<Drive>,
+    /// Each joint that leads, first, and its followers, each with its multiplier.
+    pub trains: Vec<Vec<(usize, f64)>>,
     rigids: Vec<Rigid>,
     subtrees: Vec<Subtree>,
 }
@@ -77,7 +84,15 @@ impl Articulated {
             let moment = own.inertia.norm() + mass * own.center_of_mass.norm_squared();
             Rigid { scale: Scale { mass, moment }, ..Rigid::default() }
         });
+        let mut trains = BTreeMap::new();
+        for (follower, Coupling { leader, multiplier, .. }) in mechanism.followers() {
+            trains
+                .entry(leader)
+                .or_insert_with(|| vec![(leader, 1.0)])
+                .push((follower, multiplier));
+        }
         Self {
+            trains: trains.into_values().collect(),
             kinematics: Kinematics::new(mechanism),
             drives: vec![Drive::default(); mechanism.joints().len()],
             rigids: rigids.collect(),
@@ -106,7 +121,7 @@ impl Articulated {
             let spin = &frame.angular_velocity;
             let moment = frame.world_from_segment.times(&segment.moment);
             let inertia = segment.inertia.rotated(&frame.world_from_segment);
-            let bias = Spatial {
+            let mut bias = Spatial {
                 angular: inertia.times(&acceleration.angular)
                     + moment.cross(&acceleration.linear)
                     + spin.cross(&inertia.times(spin)),
@@ -114,6 +129,12 @@ impl Articulated {
                     + acceleration.angular.cross(&moment)
                     + spin.cross(&spin.cross(&moment)),
             };
+            if let Some((mass, moment)) = &segment.weightless {
+                bias += Spatial {
+                    angular: frame.world_from_segment.times(moment).cross(gravity),
+                    linear: gravity * *mass,
+                };
+            }
             let rigid = &mut self.rigids[index];
             *rigid = Rigid { moment, inertia, acceleration, bias, ..*rigid };
         }
@@ -123,14 +144,15 @@ impl Articulated {
         }
     }
 
-    /// Forgets the loaded state's forces, so that [`Self::solve`] multiplies by M⁻¹.
+    /// Forgets the loaded state's forces, so that a solve multiplies by M⁻¹.
     pub(super) fn unload(&mut self) {
         self.rigids.iter_mut().for_each(|rigid| rigid.bias = Spatial::default());
     }
 
-    /// Finds the base's acceleration, and each drive's acceleration or reaction.
-    pub(super) fn solve(&mut self) -> Result<(), Singular> {
-        self.gather()?;
+    /// Finds the base's acceleration, and each drive's acceleration or reaction, with no regard to
+    /// couplings. Unless `loaded`, the state's forces are left out.
+    pub(super) fn sweep(&mut self, loaded: bool) -> Result<(), Singular> {
+        self.gather(loaded)?;
         if self.kinematics.floating_base {
             let Subtree { inertia, force, scale } = &self.subtrees[0];
             self.rigids[0].gained = inertia
@@ -151,12 +173,13 @@ impl Articulated {
     }
 
     /// From the leaves to the base: what each joint does if its parent gains no acceleration.
-    fn gather(&mut self) -> Result<(), Singular> {
+    fn gather(&mut self, loaded: bool) -> Result<(), Singular> {
         let Kinematics { floating_base, segments, frames } = &self.kinematics;
         for ((subtree, rigid), segment) in self.subtrees.iter_mut().zip(&self.rigids).zip(segments)
         {
             let inertia = Inertia::rigid(segment.mass, &rigid.moment, rigid.inertia);
-            *subtree = Subtree { inertia, force: rigid.bias, scale: rigid.scale };
+            let force = if loaded { rigid.bias } else { Spatial::default() };
+            *subtree = Subtree { inertia, force, scale: rigid.scale };
         }
         for (joint, drive) in self.drives.iter_mut().enumerate().rev() {
             let (segment, frame) = (&segments[joint + 1], &frames[joint + 1]);
@@ -167,7 +190,8 @@ impl Articulated {
                 Motion::Slide => (own.inertia.sliding(frame.axis()), own.scale.mass),
             };
             let felt = along(segment.motion, &response).dot(frame.axis()) + segment.armature;
-            if felt <= SINGULAR_RATIO * scale {
+            // A coupled joint may move nothing by itself. Its gear train is checked as a whole.
+            if felt <= SINGULAR_RATIO * scale && !drive.coupled {
                 return Err(Singular(Some(joint)));
             }
             let pivot = felt + drive.implicit_inertia;

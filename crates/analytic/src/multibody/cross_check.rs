@@ -4,7 +4,7 @@
 //! agreement between the three means something.
 
 use model::mechanism::Joint;
-use model::{BaseState, MassProperties, Mechanism, Motion, State};
+use model::{BaseState, Feature, MassProperties, Mechanism, Motion, State};
 use nalgebra::{DMatrix, Isometry3, Vector3};
 
 type Vec3 = Vector3<f64>;
@@ -86,6 +86,15 @@ pub(super) fn inverse_dynamics(
     }
     for (terms, body) in bodies.iter_mut().zip(mechanism.bodies()) {
         terms.find_forces(&body.mass_properties);
+    }
+    if mechanism.has(Feature::GravityCompensation) {
+        for ((terms, body), pose) in
+            bodies.iter_mut().zip(mechanism.bodies()).zip(mechanism.poses(state))
+        {
+            let weight = pose.rotation.inverse() * gravity * body.weightless.mass;
+            terms.force += weight;
+            terms.torque += body.weightless.center_of_mass.cross(&weight);
+        }
     }
     for (index, joint) in mechanism.joints().iter().enumerate().rev() {
         let NewtonEuler { parent_from_body: pose, force, torque, .. } = bodies[index + 1];

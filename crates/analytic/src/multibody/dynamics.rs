@@ -1,6 +1,7 @@
 //! A robot's equations of motion.
 
-use model::{Conditions, Input, Mechanism, State, Wrench};
+use model::mechanism::Joint;
+use model::{Conditions, Input, Mechanism, State, Targets, Wrench};
 use nalgebra::DMatrix;
 
 use super::articulated::{Articulated, Drive, Singular};
@@ -10,10 +11,44 @@ use super::spatial::Vec3;
 use super::{Energy, Momentum};
 use crate::{ReferenceError, Result};
 
+/// Which forces a step takes at its end. Each has those before it too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Implicit {
+    Nothing,
+    Damping,
+    /// The servos' kd, while they are not saturated at the start.
+    VelocityGains,
+    /// Springs, the servos' kp, and whether they saturate.
+    Stiffness,
+}
+
+/// A joint's drive in the last solve.
+#[derive(Debug, Clone, Copy, Default)]
+struct Actuation {
+    /// The effort and the servo together, before the clamp.
+    demand: f64,
+    /// The sign of the clamp that it is held at, or 0.
+    saturation: f64,
+    /// The spring's and the damper's force.
+    passive: f64,
+}
+
+impl Actuation {
+    fn saturate(&mut self, joint: &Joint, demand: f64) {
+        self.saturation =
+            if joint.clamped(demand).abs() < demand.abs() { demand.signum() } else { 0.0 };
+    }
+
+    fn effort(&self, joint: &Joint) -> f64 {
+        let held = joint.effort_clamp.filter(|_| self.saturation != 0.0);
+        held.map_or(self.demand, |limit| self.saturation * limit) + self.passive
+    }
+}
+
 /// How a step of a first-order scheme takes its forces.
 #[derive(Clone, Copy)]
 pub(crate) struct StepTerms<'a> {
-    pub implicit_damping: bool,
+    pub implicit: Implicit,
     pub friction: bool,
     /// The step's starting pose, with the velocities that the Coriolis forces are taken at.
     pub coriolis_at: &'a State,
@@ -23,20 +58,22 @@ pub(crate) struct StepTerms<'a> {
 
 impl<'a> StepTerms<'a> {
     /// Every force, taken at one state.
-    pub(crate) fn at(state: &'a State, implicit_damping: bool) -> Self {
-        Self { implicit_damping, friction: true, coriolis_at: state, damping_at: &state.velocities }
+    pub(crate) fn at(state: &'a State, implicit: Implicit) -> Self {
+        Self { implicit, friction: true, coriolis_at: state, damping_at: &state.velocities }
     }
 }
 
 /// A robot's equations of motion, with the scratch space to evaluate them.
 ///
-/// No result depends on an earlier call. Every method panics if it is given a state or an input
+/// No result depends on an earlier call but [`Self::aim`]. Every method panics if it is given a state or an input
 /// with another number of joints, or with the other kind of base.
 #[derive(Debug, Clone)]
 pub struct Dynamics {
     mechanism: Mechanism,
     body: Articulated,
     contacts: Vec<Contact>,
+    actuations: Vec<Actuation>,
+    targets: Targets,
     newton_euler: Vec<NewtonEuler>,
     /// The generalised vector that was last returned.
     result: Vec<f64>,
@@ -45,17 +82,32 @@ pub struct Dynamics {
 impl Dynamics {
     /// The equations of a mechanism.
     pub fn of(mechanism: &Mechanism) -> Self {
-        let contact = |limit| Contact { limit, ..Contact::default() };
+        let joints = mechanism.joints();
+        let mut contacts: Vec<_> =
+            joints.iter().map(|it| Contact { limit: it.friction, ..Contact::default() }).collect();
+        // A gear train sticks and slips as one, so all of its friction acts at its leader.
+        for (follower, coupling) in mechanism.followers() {
+            contacts[coupling.leader].limit +=
+                coupling.multiplier.abs() * std::mem::take(&mut contacts[follower].limit);
+        }
         Self {
             mechanism: mechanism.clone(),
             body: Articulated::new(mechanism),
-            contacts: mechanism.joints().iter().map(|joint| contact(joint.friction)).collect(),
+            contacts,
+            actuations: vec![Actuation::default(); joints.len()],
+            targets: Targets::zero(joints.len()),
             newton_euler: Vec::with_capacity(mechanism.bodies().len()),
             result: vec![0.0; mechanism.coordinates().dofs()],
         }
     }
 
-    /// The generalised accelerations, with damping and friction, in O(n).
+    /// Sets the servos' targets, which are zero at first.
+    pub fn aim(&mut self, targets: &Targets) {
+        self.targets.clone_from(targets);
+    }
+
+    /// The generalised accelerations, with every force. It takes O(n), times the number of joints
+    /// that lead others.
     ///
     /// A joint whose velocity is exactly zero sticks if its friction can hold it, and its
     /// acceleration is then exactly zero.
@@ -63,7 +115,7 @@ impl Dynamics {
     /// # Errors
     /// If the mass matrix is not positive definite.
     pub fn forward(&mut self, gravity: &Vec3, state: &State, input: &Input) -> Result<&[f64]> {
-        self.load(gravity, state, &state.velocities, input);
+        self.load(gravity, state, &state.velocities, input, true);
         let mut any_at_rest = false;
         for (contact, &velocity) in self.contacts.iter_mut().zip(&state.velocities) {
             contact.grip = Grip::at(velocity, contact.limit);
@@ -79,8 +131,8 @@ impl Dynamics {
         self.accelerations(outcome, gravity)
     }
 
-    /// The generalised forces that give the bodies and rotors these accelerations, without damping or
-    /// friction. By the recursive Newton–Euler algorithm.
+    /// The generalised forces that give the bodies and rotors these accelerations, without dampers,
+    /// friction, springs, servos or couplings. By the recursive Newton–Euler algorithm.
     pub fn inverse(&mut self, gravity: &Vec3, state: &State, accelerations: &[f64]) -> &[f64] {
         assert_eq!(accelerations.len(), self.result.len(), "accelerations of another robot");
         self.body.kinematics.assert_fits(state);
@@ -102,20 +154,28 @@ impl Dynamics {
         cross_check::mass_matrix(&self.mechanism, state)
     }
 
-    /// The largest eigenvalue of M⁻¹B, where B holds the joints' damping, in 1/s.
+    /// The largest eigenvalue of M⁻¹B, where B holds the joints' damping and kd, in 1/s.
     ///
     /// A step is stiff unless it is well under the inverse of this.
     ///
     /// # Errors
     /// If the mass matrix is not positive definite, with or without damping.
     pub fn fastest_damping_rate(&mut self, state: &State) -> Result<f64> {
+        self.fastest_rate(state, |joint| joint.damping + joint.kd)
+    }
+
+    /// The largest eigenvalue of M⁻¹B, where B holds any gain of each joint, with couplings in force.
+    ///
+    /// # Errors
+    /// If the mass matrix is not positive definite.
+    pub fn fastest_rate(&mut self, state: &State, gain: impl Fn(&Joint) -> f64) -> Result<f64> {
         self.body.load(&Vec3::zeros(), state, &Wrench::default());
         self.body.unload();
         self.body.drives.fill(Drive::default());
         self.solve()?;
         let damped: Vec<_> = (self.mechanism.joints().iter().enumerate())
-            .filter(|(_, joint)| joint.damping > 0.0)
-            .map(|(index, joint)| (index, joint.damping.sqrt()))
+            .filter(|(_, joint)| gain(joint) > 0.0)
+            .map(|(index, joint)| (index, gain(joint).sqrt()))
             .collect();
         // √B M⁻¹ √B has the same eigenvalues, and is symmetric.
         let mut matrix = DMatrix::zeros(damped.len(), damped.len());
@@ -138,7 +198,13 @@ impl Dynamics {
 
     /// The kinetic and potential energy.
     pub fn energy(&mut self, gravity: &Vec3, state: &State) -> Energy {
-        self.body.kinematics.energy(gravity, state)
+        let mut energy = self.body.kinematics.energy(gravity, state);
+        for (joint, position) in
+            self.mechanism.joints().iter().zip(&state.positions).filter(|it| it.0.stiffness != 0.0)
+        {
+            energy.potential += 0.5 * joint.stiffness * (position - joint.spring_position).powi(2);
+        }
+        energy
     }
 
     /// The linear and angular momentum.
@@ -155,29 +221,64 @@ impl Dynamics {
         input: &Input,
         terms: StepTerms,
     ) -> Result<&[f64]> {
-        self.load(gravity, terms.coriolis_at, terms.damping_at, input);
-        for (index, contact) in self.contacts.iter_mut().enumerate() {
-            let velocity = state.velocities[index];
-            contact.grip =
-                if terms.friction { Grip::at(velocity, contact.limit) } else { Grip::Free };
-            contact.stuck_at = (contact.grip != Grip::Free).then(|| -velocity / timestep);
-            if terms.implicit_damping {
+        self.load(gravity, terms.coriolis_at, terms.damping_at, input, true);
+        let implicit = |least: Implicit, gain: f64| {
+            if terms.implicit >= least { timestep * gain } else { 0.0 }
+        };
+        // Each round can change which servos saturate. Two or three settle it.
+        for _ in 0..8 {
+            for (index, joint) in self.mechanism.joints().iter().enumerate() {
+                let (contact, actuation) = (&mut self.contacts[index], &mut self.actuations[index]);
+                let velocity = state.velocities[index];
+                contact.grip =
+                    if terms.friction { Grip::at(velocity, contact.limit) } else { Grip::Free };
+                contact.stuck_at = (contact.grip != Grip::Free).then(|| -velocity / timestep);
+                actuation.demand = self.mechanism.demand(index, state, input, &self.targets);
+                if terms.implicit < Implicit::Stiffness {
+                    actuation.saturate(joint, actuation.demand);
+                }
+                let free = f64::from(actuation.saturation == 0.0);
+                let stiffness = implicit(Implicit::Stiffness, joint.stiffness + free * joint.kp);
+                contact.effort = actuation.effort(joint) - stiffness * velocity;
                 self.body.drives[index].implicit_inertia =
-                    timestep * self.mechanism.joints()[index].damping;
+                    implicit(Implicit::Damping, joint.damping)
+                        + implicit(Implicit::VelocityGains, free * joint.kd)
+                        + timestep * stiffness;
+            }
+            friction::settle(&mut self.body, &mut self.contacts)
+                .map_err(|failure| self.explain(failure))?;
+            if terms.implicit < Implicit::Stiffness || !self.saturate_at_end(state, *timestep) {
+                break;
             }
         }
-        let outcome = friction::settle(&mut self.body, &mut self.contacts);
-        self.accelerations(outcome, gravity)
+        self.accelerations(Ok(()), gravity)
     }
 
-    /// As [`Self::forward`], but with the grips that it last found, right or wrong.
+    /// Saturates the servos by the state that the last solve leads to, and says whether any changed.
+    fn saturate_at_end(&mut self, state: &State, timestep: f64) -> bool {
+        let mut changed = false;
+        for (index, (actuation, joint)) in
+            self.actuations.iter_mut().zip(self.mechanism.joints()).enumerate()
+        {
+            let (before, gained) =
+                (actuation.saturation, timestep * self.body.drives[index].acceleration);
+            let moved = timestep * (state.velocities[index] + gained);
+            actuation.saturate(joint, actuation.demand - joint.kd * gained - joint.kp * moved);
+            // From one clamp, the next try is between the two.
+            actuation.saturation *= f64::from(before * actuation.saturation >= 0.0);
+            changed |= actuation.saturation != before;
+        }
+        changed
+    }
+
+    /// As [`Self::forward`], but with the grips and saturations that it last found, right or wrong.
     pub(crate) fn forward_gripped(
         &mut self,
         gravity: &Vec3,
         state: &State,
         input: &Input,
     ) -> Result<&[f64]> {
-        self.load(gravity, state, &state.velocities, input);
+        self.load(gravity, state, &state.velocities, input, false);
         let outcome = friction::solve_gripped(&mut self.body, &self.contacts);
         self.accelerations(outcome, gravity)
     }
@@ -187,9 +288,16 @@ impl Dynamics {
         self.contacts.iter().map(|contact| contact.grip)
     }
 
-    /// The friction force that held a stuck joint in the last solve.
-    pub(crate) fn reaction(&self, joint: usize) -> f64 {
-        self.body.drives[joint].reaction
+    /// The share of a stuck joint's friction that held it in the last solve.
+    pub(crate) fn load_on_friction(&self, joint: usize) -> f64 {
+        self.body.drives[joint].reaction / self.contacts[joint].limit
+    }
+
+    /// For each servo that has a clamp: that limit, and its demand and saturation in the last solve.
+    pub(crate) fn clamped_servos(&self) -> impl Iterator<Item = [f64; 3]> {
+        let servos =
+            self.mechanism.joints().iter().zip(&self.actuations).filter(|it| it.0.has_servo());
+        servos.filter_map(|(joint, it)| Some([joint.effort_clamp?, it.demand, it.saturation]))
     }
 
     /// The order of [`Self::fastest_damping_rate`] in the last solve, with its stuck joints still.
@@ -203,7 +311,7 @@ impl Dynamics {
         let mut rate = 1.0;
         for _ in 0..4 {
             for (drive, joint) in self.body.drives.iter_mut().zip(self.mechanism.joints()) {
-                drive.effort = joint.damping * drive.acceleration / rate;
+                drive.effort = (joint.damping + joint.kd) * drive.acceleration / rate;
             }
             self.solve()?;
             let sizes = self.body.drives.iter().map(|drive| drive.acceleration.abs());
@@ -213,13 +321,27 @@ impl Dynamics {
     }
 
     /// Takes a state, and every force but friction. Damping acts on the velocities in `damped`.
-    fn load(&mut self, gravity: &Vec3, state: &State, damped: &[f64], input: &Input) {
+    /// Unless `saturate`, each drive stays in or out of its clamp as it was.
+    fn load(
+        &mut self,
+        gravity: &Vec3,
+        state: &State,
+        damped: &[f64],
+        input: &Input,
+        saturate: bool,
+    ) {
         assert_eq!(input.efforts.len(), self.contacts.len(), "an input of another robot");
         self.body.load(gravity, state, &input.base_wrench);
-        for (index, (contact, joint)) in
-            self.contacts.iter_mut().zip(self.mechanism.joints()).enumerate()
+        for (index, (actuation, joint)) in
+            self.actuations.iter_mut().zip(self.mechanism.joints()).enumerate()
         {
-            contact.effort = input.efforts[index] - joint.damping * damped[index];
+            actuation.demand = self.mechanism.demand(index, state, input, &self.targets);
+            actuation.passive = -joint.damping * damped[index]
+                - joint.stiffness * (state.positions[index] - joint.spring_position);
+            if saturate {
+                actuation.saturate(joint, actuation.demand);
+            }
+            self.contacts[index].effort = actuation.effort(joint);
             self.body.drives[index].implicit_inertia = 0.0;
         }
     }

@@ -8,9 +8,9 @@ use super::spatial::{Columns, Spatial, Symmetric, Vec3};
 /// The energy of the bodies that can move, in J.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Energy {
-    /// Of their motion.
+    /// Of their motion, and their rotors'.
     pub kinetic: f64,
-    /// Of their weight; zero with the centre of mass at the world's origin.
+    /// Of their springs, and of their weight, which has none at the world's origin.
     pub potential: f64,
 }
 
@@ -44,6 +44,8 @@ pub(super) struct Segment {
     pub moment: Vec3,
     /// About the origin.
     pub inertia: Symmetric,
+    /// The mass whose weight is taken away, and that times its centre.
+    pub weightless: Option<(f64, Vec3)>,
 }
 
 /// Where a segment is and how it moves, in the world's axes.
@@ -85,6 +87,7 @@ impl Kinematics {
         let segment = |index: usize| {
             let (basis, own) =
                 (&body_from_segment[index], &mechanism.bodies()[index].mass_properties);
+            let light = &mechanism.bodies()[index].weightless;
             let joint = index.checked_sub(1).map(|joint| &mechanism.joints()[joint]);
             let parent = joint.map_or(0, |joint| joint.parent);
             let pose = joint.map(|joint| joint.parent_from_joint).unwrap_or_default();
@@ -100,6 +103,8 @@ impl Kinematics {
                 mass: own.mass,
                 moment: basis.transpose() * own.center_of_mass * own.mass,
                 inertia: Symmetric::from_fn(|row, column| inertia[(row, column)]),
+                weightless: (light.mass != 0.0)
+                    .then(|| (light.mass, basis.transpose() * light.center_of_mass * light.mass)),
             }
         };
         let segments: Vec<_> = (0..mechanism.bodies().len()).map(segment).collect();
@@ -165,7 +170,8 @@ impl Kinematics {
     }
 
     pub(super) fn energy(&mut self, gravity: &Vec3, state: &State) -> Energy {
-        let Totals { mass, moment, kinetic, .. } = self.track(state);
+        let Totals { mass, moment, kinetic, weightless, .. } = self.track(state);
+        let (mass, moment) = (mass - weightless.0, moment - weightless.1);
         let base_position = state.base.unwrap_or_default().position;
         Energy { kinetic, potential: -gravity.dot(&(moment + base_position * mass)) }
     }
@@ -184,6 +190,7 @@ struct Totals {
     moment: Vec3,
     momentum: Spatial,
     kinetic: f64,
+    weightless: (f64, Vec3),
 }
 
 impl Totals {
@@ -197,6 +204,10 @@ impl Totals {
             angular: rotation.times(&spin) + moment.cross(velocity),
             linear: velocity * segment.mass + angular_velocity.cross(&moment),
         };
+        if let Some((mass, moment)) = &segment.weightless {
+            self.weightless.0 += mass;
+            self.weightless.1 += rotation.times(moment) + position * *mass;
+        }
         self.mass += segment.mass;
         self.moment += moment + position * segment.mass;
         self.momentum += momentum.force_from(position);

@@ -4,6 +4,7 @@
 //! time derivatives of a state's velocities, and forces are an input's wrench and efforts.
 
 mod articulated;
+mod coupled;
 mod cross_check;
 mod dynamics;
 mod friction;
@@ -17,5 +18,5 @@ pub use motion::trajectory;
 
 pub use crate::compat::solve_multibody as solve;
 
-pub(crate) use dynamics::StepTerms;
+pub(crate) use dynamics::{Implicit, StepTerms};
 pub(crate) use friction::Grip;

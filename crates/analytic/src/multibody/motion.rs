@@ -1,7 +1,7 @@
 //! A robot's true motion.
 
 use model::scenario::RobotScenario;
-use model::{Coordinates, Mechanism, Motion, State, States};
+use model::{Clock, Coordinates, Feature, Input, Mechanism, Motion, State, States};
 use nalgebra::Vector3;
 
 use super::Dynamics;
@@ -13,6 +13,9 @@ use crate::{Result, Solution};
 /// speed. Without these margins round-off could switch it back and forth for ever.
 const BREAKAWAY_MARGIN: f64 = 1e-12;
 const STOP_MARGIN: f64 = 1e-15;
+
+/// Likewise, a servo enters and leaves its clamp this far past it, relative to 1 + the limit.
+const CLAMP_MARGIN: f64 = 1e-13;
 
 /// While a joint is stuck, no other turns further than this in a step, in rad. A steady spin is
 /// exact at any step, but the load that it puts on the stuck joint still comes and goes.
@@ -27,13 +30,19 @@ const LARGEST_TURN: f64 = 1.0;
 /// Unless `times` are finite, at least zero and in order.
 pub fn trajectory(scenario: &RobotScenario, times: &[f64]) -> Result<Solution<States>> {
     let mechanism = &scenario.robot.mechanism;
+    let sampled = scenario.control_period.map(|_| {
+        mechanism.edited(|parts| {
+            [Feature::Servos, Feature::EffortLimits].into_iter().for_each(|it| parts.remove(it))
+        })
+    });
     let mut system = RobotSystem {
         scenario,
         mechanism,
-        dynamics: Dynamics::of(mechanism),
+        dynamics: Dynamics::of(sampled.as_ref().unwrap_or(mechanism)),
         coordinates: mechanism.coordinates(),
         state: scenario.initial.clone(),
-        piece: 0,
+        input: scenario.inputs.at(0.0).clone(),
+        samples: 0,
     };
     let mut state = scenario.initial.clone();
     if let Some(base) = &mut state.base {
@@ -42,7 +51,7 @@ pub fn trajectory(scenario: &RobotScenario, times: &[f64]) -> Result<Solution<St
     let initial: Vec<_> = state.values().collect();
     let mut states = States::of(&mechanism.coordinates());
     let solution = ode::solve(&mut system, &initial, times, |row| {
-        unpack(row, &mut state);
+        unpack(mechanism, row, &mut state);
         // The way through the base's axes and back would round the start.
         states.push(if times[states.len()] == 0.0 { &scenario.initial } else { &state });
     })?;
@@ -52,33 +61,37 @@ pub fn trajectory(scenario: &RobotScenario, times: &[f64]) -> Result<Solution<St
 
 /// Reads the numbers that are integrated: a state's row, with the base's angular velocity in its
 /// own axes. In the world's, errors of orientation would feed back into a tumbling body's spin.
-fn unpack(row: &[f64], state: &mut State) {
+fn unpack(mechanism: &Mechanism, row: &[f64], state: &mut State) {
     state.set_from_row(row);
+    mechanism.couple(state);
     if let Some(base) = &mut state.base {
         base.angular_velocity = base.orientation * base.angular_velocity;
     }
 }
 
-/// Smooth while the input and every joint's grip stay the same.
+/// Smooth while the input, the targets, and every joint's grip and saturation stay the same.
 #[derive(Clone)]
 struct RobotSystem<'a> {
     scenario: &'a RobotScenario,
     mechanism: &'a Mechanism,
-    /// Holds the grips.
+    /// Holds the targets, the grips and the saturations.
     dynamics: Dynamics,
     coordinates: Coordinates,
     state: State,
-    /// The row of the input schedule that is in force.
-    piece: usize,
+    /// The one in force.
+    input: Input,
+    /// How often a sampled controller has acted.
+    samples: usize,
 }
 
 impl RobotSystem<'_> {
     /// Solves the present piece's dynamics. Returns the state and its accelerations.
     fn evaluate(&mut self, row: &[f64]) -> Result<(&State, &[f64])> {
-        let RobotScenario { gravity, inputs, .. } = self.scenario;
-        unpack(row, &mut self.state);
-        let input = &inputs.rows()[self.piece].1;
-        Ok((&self.state, self.dynamics.forward_gripped(gravity, &self.state, input)?))
+        unpack(self.mechanism, row, &mut self.state);
+        Ok((
+            &self.state,
+            self.dynamics.forward_gripped(&self.scenario.gravity, &self.state, &self.input)?,
+        ))
     }
 
     fn any_stuck(&self) -> bool {
@@ -94,11 +107,22 @@ impl System for RobotSystem<'_> {
                 *velocity = 0.0;
             }
         }
-        let RobotScenario { gravity, inputs, .. } = self.scenario;
-        self.piece = inputs.rows().partition_point(|row| row.0 <= time) - 1;
-        unpack(row, &mut self.state);
-        self.dynamics.forward(gravity, &self.state, inputs.at(time))?;
-        Ok(inputs.next_change(time))
+        let RobotScenario { gravity, inputs, targets, control_period, .. } = self.scenario;
+        unpack(self.mechanism, row, &mut self.state);
+        let next = if let Some(clock) = control_period.map(|period| Clock::new(period, 0)) {
+            if clock.time(self.samples) <= time {
+                self.input = self.scenario.sampled_input(time, &self.state);
+                self.samples += 1;
+            }
+            self.input.base_wrench = inputs.at(time).base_wrench;
+            Some(clock.time(self.samples))
+        } else {
+            self.input.clone_from(inputs.at(time));
+            self.dynamics.aim(targets.at(time));
+            targets.next_change(time)
+        };
+        self.dynamics.forward(gravity, &self.state, &self.input)?;
+        Ok(next.into_iter().chain(inputs.next_change(time)).reduce(f64::min))
     }
 
     fn derivative(&mut self, row: &[f64], rates: &mut [f64]) -> Result<()> {
@@ -123,8 +147,16 @@ impl System for RobotSystem<'_> {
     }
 
     fn guards(&mut self, row: &[f64], values: &mut Vec<f64>) -> Result<()> {
-        if self.any_stuck() {
+        if self.any_stuck() || self.dynamics.clamped_servos().next().is_some() {
             self.evaluate(row)?;
+        }
+        for [limit, demand, saturation] in self.dynamics.clamped_servos() {
+            let margin = CLAMP_MARGIN * (1.0 + limit);
+            if saturation == 0.0 {
+                values.extend([demand, -demand].map(|demand| limit + margin - demand));
+            } else {
+                values.push(saturation * demand + margin - limit);
+            }
         }
         let velocities = &row[self.coordinates.joint_velocities()];
         for (joint, grip) in self.dynamics.grips().enumerate() {
@@ -132,8 +164,7 @@ impl System for RobotSystem<'_> {
                 Grip::Free => {}
                 Grip::Slipping(sign) => values.push(sign * velocities[joint] + STOP_MARGIN),
                 Grip::Stuck => {
-                    let load =
-                        self.dynamics.reaction(joint) / self.mechanism.joints()[joint].friction;
+                    let load = self.dynamics.load_on_friction(joint);
                     values.extend([load, -load].map(|load| 1.0 + BREAKAWAY_MARGIN - load));
                 }
             }
@@ -146,7 +177,7 @@ impl System for RobotSystem<'_> {
     }
 
     fn decay_rate(&mut self, row: &[f64]) -> f64 {
-        let damped = self.mechanism.joints().iter().any(|joint| joint.damping > 0.0);
+        let damped = self.mechanism.joints().iter().any(|joint| joint.damping + joint.kd > 0.0);
         if damped && self.evaluate(row).is_ok() {
             self.dynamics.rough_damping_rate().unwrap_or(0.0)
         } else {

@@ -1,6 +1,6 @@
 //! The equation of motion of one rigid body on a fixed hinge.
 
-use model::{Mechanism, Motion, Schedule};
+use model::{Feature, Mechanism, Motion, Schedule};
 use nalgebra::{UnitComplex, Vector3};
 
 /// Where a pendulum is and how fast it turns.
@@ -51,10 +51,11 @@ impl Pendulum {
     /// From a mechanism, under a gravity in the world frame, in m/s².
     ///
     /// The hinge, the centre of mass and gravity may point anywhere. `None` unless exactly one
-    /// joint moves, it turns, and the base is fixed.
+    /// joint moves, it turns, the base is fixed, and it has no feature but a rotor.
     pub fn of(mechanism: &Mechanism, gravity: &Vector3<f64>) -> Option<Self> {
         let ([joint], [_, body]) = (mechanism.joints(), mechanism.bodies()) else { return None };
-        if joint.motion() != Motion::Turn || mechanism.coordinates().floating_base() {
+        let plain = mechanism.features().all(|feature| feature == Feature::Armature);
+        if !plain || joint.motion() != Motion::Turn || mechanism.coordinates().floating_base() {
             return None;
         }
         // All in the body's frame with the hinge at zero.

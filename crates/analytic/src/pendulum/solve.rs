@@ -15,7 +15,7 @@ type Swings = Solution<Vec<PendulumState>>;
 
 /// The true motion of a scenario, at times in s that rise from zero or later.
 ///
-/// `None` unless the robot is one hinge on a fixed base.
+/// `None` unless the robot is a [`Pendulum`], under efforts that are not sampled.
 ///
 /// # Errors
 /// If the hinge turns no inertia, or the integrator cannot keep its accuracy.
@@ -24,7 +24,8 @@ type Swings = Solution<Vec<PendulumState>>;
 /// May panic unless the times are finite, at least zero and in order.
 pub fn trajectory(scenario: &RobotScenario, times: &[f64]) -> Option<Result<Solution<States>>> {
     let mechanism = &scenario.robot.mechanism;
-    let pendulum = Pendulum::of(mechanism, &scenario.gravity)?;
+    let pendulum =
+        Pendulum::of(mechanism, &scenario.gravity).filter(|_| scenario.control_period.is_none())?;
     if pendulum.inertia <= 0.0 {
         let joint = Some(mechanism.joints()[0].name.clone());
         return Some(Err(ReferenceError::SingularMassMatrix { joint }));

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use model::Mechanism;
+use model::mechanism::Joint;
 
 /// Which velocity the damping force of a step is taken at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,6 +52,13 @@ pub enum Scheme {
     RungeKutta3,
     /// The classical method of order 4.
     RungeKutta4,
+    /// Semi-implicit Euler whose damping is implicit, and each servo's kd too while it does not
+    /// saturate. The schemes above take servos and springs at the start of the step.
+    #[non_exhaustive]
+    ImplicitDrives {
+        /// Whether springs, kp and saturation are taken at the end of the step as well.
+        stiffness: bool,
+    },
 }
 
 impl Scheme {
@@ -65,6 +73,8 @@ impl Scheme {
             turn: Turn::Exponential,
         },
         Self::ImplicitCoriolis,
+        Self::ImplicitDrives { stiffness: false },
+        Self::ImplicitDrives { stiffness: true },
         Self::ExplicitEuler,
         Self::Midpoint,
         Self::RungeKutta3,
@@ -72,12 +82,15 @@ impl Scheme {
     ];
 
     /// The schemes whose errors set the default tolerance, for every engine alike.
-    pub const YARDSTICK: &[Self] = Self::ALL.split_at(6).0;
+    pub const YARDSTICK: &[Self] = Self::ALL.split_at(8).0;
 
     /// The power of the step at which the error of a smooth motion falls.
     pub fn order(self) -> u32 {
         match self {
-            Self::SemiImplicitEuler { .. } | Self::ImplicitCoriolis | Self::ExplicitEuler => 1,
+            Self::SemiImplicitEuler { .. }
+            | Self::ImplicitCoriolis
+            | Self::ImplicitDrives { .. }
+            | Self::ExplicitEuler => 1,
             Self::Midpoint => 2,
             Self::RungeKutta3 => 3,
             Self::RungeKutta4 => 4,
@@ -88,8 +101,22 @@ impl Scheme {
     pub fn damps_implicitly(self) -> bool {
         matches!(
             self,
-            Self::SemiImplicitEuler { damping: Damping::Implicit, .. } | Self::ImplicitCoriolis
+            Self::SemiImplicitEuler { damping: Damping::Implicit, .. }
+                | Self::ImplicitCoriolis
+                | Self::ImplicitDrives { .. }
         )
+    }
+
+    /// What it takes explicitly at a joint, as a damping. A first-order scheme is stable while the
+    /// step times the [fastest rate](crate::multibody::Dynamics::fastest_rate) of this is under 2.
+    pub fn explicit_gain(self, joint: &Joint, timestep: f64) -> f64 {
+        let stiffness = 0.5 * timestep * (joint.stiffness + joint.kp);
+        match self {
+            Self::ImplicitDrives { stiffness: true } => 0.0,
+            Self::ImplicitDrives { .. } => stiffness,
+            _ if self.damps_implicitly() => joint.kd + stiffness,
+            _ => joint.damping + joint.kd + stiffness,
+        }
     }
 
     /// The schemes that differ on this robot. Without losses or a free base, several are one.
@@ -99,6 +126,14 @@ impl Scheme {
         let rubs = mechanism.joints().iter().any(|joint| joint.friction != 0.0);
         let mut distinct = Vec::new();
         for mut scheme in schemes.iter().copied() {
+            if let Self::ImplicitDrives { stiffness } = scheme {
+                let any =
+                    |gain: fn(&Joint) -> f64| mechanism.joints().iter().any(|it| gain(it) != 0.0);
+                scheme = match (stiffness && any(|it| it.stiffness + it.kp), any(|it| it.kd)) {
+                    (false, false) => Self::ALL[1],
+                    (stiffness, _) => Self::ImplicitDrives { stiffness },
+                };
+            }
             // No Coriolis force acts along a lone joint on a fixed base.
             if scheme == Self::ImplicitCoriolis
                 && !floating_base
@@ -140,6 +175,12 @@ impl fmt::Display for Scheme {
             }
             Self::ImplicitCoriolis => {
                 out.write_str("semi-implicit Euler, implicit damping and Coriolis forces")
+            }
+            Self::ImplicitDrives { stiffness: false } => {
+                out.write_str("semi-implicit Euler, implicit damping and kd")
+            }
+            Self::ImplicitDrives { .. } => {
+                out.write_str("semi-implicit Euler, implicit damping, springs and servos")
             }
             Self::ExplicitEuler => out.write_str("explicit Euler"),
             Self::Midpoint => out.write_str("explicit midpoint"),

@@ -1,11 +1,11 @@
 //! Takes a scheme's steps on the exact model.
 
-use model::{Conditions, Input, Mechanism, State};
+use model::{Conditions, Input, Mechanism, State, Targets};
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
 use super::{Damping, Scheme, Turn};
 use crate::Result;
-use crate::multibody::{Dynamics, Grip, StepTerms};
+use crate::multibody::{Dynamics, Grip, Implicit, StepTerms};
 
 /// Each row weights the rates so far into the next stage's state, and the last into the result.
 type Tableau = &'static [&'static [f64]];
@@ -19,6 +19,7 @@ const CLASSICAL_4: Tableau =
 /// A robot that is stepped by a textbook scheme.
 #[derive(Debug, Clone)]
 pub struct Recurrence {
+    mechanism: Mechanism,
     dynamics: Dynamics,
     scheme: Scheme,
     conditions: Conditions,
@@ -44,6 +45,7 @@ impl Recurrence {
     ) -> Self {
         let row = vec![0.0; initial.coordinates().width()];
         Self {
+            mechanism: mechanism.clone(),
             dynamics: Dynamics::of(mechanism),
             scheme,
             conditions: *conditions,
@@ -57,6 +59,11 @@ impl Recurrence {
         }
     }
 
+    /// Sets the servos' targets, which are zero at first.
+    pub fn aim(&mut self, targets: &Targets) {
+        self.dynamics.aim(targets);
+    }
+
     /// Takes one step, and returns the state after it.
     ///
     /// A scheme that is unstable at this step diverges as an engine would, to huge values and NaN.
@@ -67,6 +74,7 @@ impl Recurrence {
         match self.scheme {
             Scheme::SemiImplicitEuler { damping, turn } => self.semi_implicit(input, damping, turn),
             Scheme::ImplicitCoriolis => self.implicit_coriolis(input),
+            Scheme::ImplicitDrives { stiffness } => self.implicit_drives(input, stiffness),
             Scheme::ExplicitEuler => self.runge_kutta(input, EULER),
             Scheme::Midpoint => self.runge_kutta(input, MIDPOINT),
             Scheme::RungeKutta3 => self.runge_kutta(input, KUTTA_3),
@@ -80,9 +88,13 @@ impl Recurrence {
     fn semi_implicit(&mut self, input: &Input, damping: Damping, turn: Turn) -> Result<()> {
         let terms = if damping == Damping::ImplicitBeforeFriction {
             self.try_without_friction(input)?;
-            StepTerms { damping_at: &self.trial.velocities, ..StepTerms::at(&self.state, false) }
+            StepTerms {
+                damping_at: &self.trial.velocities,
+                ..StepTerms::at(&self.state, Implicit::Nothing)
+            }
         } else {
-            StepTerms::at(&self.state, damping == Damping::Implicit)
+            let implicit = damping == Damping::Implicit;
+            StepTerms::at(&self.state, if implicit { Implicit::Damping } else { Implicit::Nothing })
         };
         let accelerations =
             self.dynamics.forward_over_step(&self.conditions, &self.state, input, terms)?;
@@ -91,10 +103,20 @@ impl Recurrence {
         Ok(())
     }
 
+    fn implicit_drives(&mut self, input: &Input, stiffness: bool) -> Result<()> {
+        let Self { dynamics, conditions, state, .. } = self;
+        let implicit = if stiffness { Implicit::Stiffness } else { Implicit::VelocityGains };
+        let accelerations =
+            dynamics.forward_over_step(conditions, state, input, StepTerms::at(state, implicit))?;
+        accelerate(state, accelerations, conditions.timestep);
+        self.advance_positions(Turn::Exponential);
+        Ok(())
+    }
+
     /// Sets `trial` to the present pose, with the velocities after a step of implicit damping.
     fn try_without_friction(&mut self, input: &Input) -> Result<()> {
         let Self { dynamics, conditions, state, trial, .. } = self;
-        let terms = StepTerms { friction: false, ..StepTerms::at(state, true) };
+        let terms = StepTerms { friction: false, ..StepTerms::at(state, Implicit::Damping) };
         let accelerations = dynamics.forward_over_step(conditions, state, input, terms)?;
         trial.base = state.base;
         trial.positions.copy_from_slice(&state.positions);
@@ -106,7 +128,7 @@ impl Recurrence {
     fn implicit_coriolis(&mut self, input: &Input) -> Result<()> {
         self.try_without_friction(input)?;
         let Self { dynamics, conditions, state, trial, base_center, .. } = self;
-        let terms = StepTerms { coriolis_at: trial, ..StepTerms::at(state, true) };
+        let terms = StepTerms { coriolis_at: trial, ..StepTerms::at(state, Implicit::Damping) };
         let accelerations = dynamics.forward_over_step(conditions, state, input, terms)?;
         accelerate(state, accelerations, conditions.timestep);
         // The centre's acceleration is the origin's, plus α × arm, plus this centripetal term.
@@ -140,6 +162,7 @@ impl Recurrence {
         }
         let before = self.state.base.unwrap_or_default().orientation;
         self.state.coordinates().integrate(&mut self.state, step);
+        self.mechanism.couple(&mut self.state);
         if let (Some(base), Turn::Cayley) = (&mut self.state.base, turn) {
             let change = Quaternion::from_parts(1.0, base.angular_velocity * step * 0.5);
             base.orientation = UnitQuaternion::new_normalize(change * *before);

@@ -2,7 +2,7 @@
 
 use nalgebra::{Isometry3, UnitVector3};
 
-use crate::mechanism::{self, Builder, JointType, Source};
+use crate::mechanism::{self, Builder, Declaration, Declared, JointType, Source};
 use crate::{Inertial, Shape};
 
 /// A tree of links, in depth-first order with siblings in the order of the file.
@@ -109,10 +109,21 @@ impl Joint {
 impl From<&Robot> for Builder {
     fn from(robot: &Robot) -> Self {
         let mut links = robot.links.iter().cloned().map(|Link { name, inertial, shapes, line }| {
-            mechanism::Link { name, inertial, shapes, source: Source { file: None, line } }
+            mechanism::Link {
+                name,
+                inertial,
+                shapes,
+                source: Source { file: None, line },
+                ..Default::default()
+            }
         });
         let mut parts = Self::new(&robot.name, links.next().unwrap_or_default());
         for (joint, child) in robot.joints.iter().zip(links) {
+            parts.declarations.extend(joint.mimics.clone().map(|leader| Declaration {
+                declared: Declared::Mimic { leader, multiplier: 1.0, offset: 0.0 },
+                part: parts.joints().len(),
+                source: Source { file: None, line: joint.line },
+            }));
             let kind = match joint.kind {
                 JointKind::Revolute => JointType::Revolute,
                 JointKind::Continuous => JointType::Continuous,
@@ -126,7 +137,6 @@ impl From<&Robot> for Builder {
                 position_limits: joint.position_limits,
                 effort_limit: joint.effort_limit,
                 velocity_limit: joint.velocity_limit,
-                mimics: joint.mimics.clone(),
                 source: Source { file: None, line: joint.line },
                 ..mechanism::Joint::new(&joint.name, kind, joint.parent, joint.axis)
             };
@@ -144,7 +154,7 @@ impl From<&Builder> for Robot {
             shapes: link.shapes.clone(),
             line: link.source.line,
         };
-        let joint = |joint: &mechanism::Joint| Joint {
+        let joint = |(index, joint): (usize, &mechanism::Joint)| Joint {
             name: joint.name.clone(),
             kind: match joint.kind {
                 JointType::Revolute => JointKind::Revolute,
@@ -160,13 +170,16 @@ impl From<&Builder> for Robot {
             position_limits: joint.position_limits,
             effort_limit: joint.effort_limit,
             velocity_limit: joint.velocity_limit,
-            mimics: joint.mimics.clone(),
+            mimics: parts.declarations.iter().find_map(|it| match &it.declared {
+                Declared::Mimic { leader, .. } if it.part == index => Some(leader.clone()),
+                _ => None,
+            }),
             line: joint.source.line,
         };
         Self {
             name: parts.name.clone(),
             links: parts.links().iter().map(link).collect(),
-            joints: parts.joints().iter().map(joint).collect(),
+            joints: parts.joints().iter().enumerate().map(joint).collect(),
         }
     }
 }

@@ -82,6 +82,16 @@ impl Scenario {
         let subject = match subject {
             scenario::Subject::Boat(boat) => Subject::Boat(boat),
             scenario::Subject::Robot(scenario) => {
+                if let Some(feature) = scenario.robot.mechanism.features().next() {
+                    let message = format!(
+                        "the scenario has `{feature}`, which `model::Scenario` cannot hold"
+                    );
+                    return Err(Diagnostic::new(
+                        message,
+                        "read it as a `model::scenario::Scenario`",
+                    )
+                    .in_file(path));
+                }
                 let scenario::RobotScenario { robot, gravity, initial, inputs, .. } = *scenario;
                 let urdf = Arc::new(Arc::unwrap_or_clone(robot).into());
                 Subject::Robot(Box::new(RobotScenario { urdf, gravity, initial, inputs }))

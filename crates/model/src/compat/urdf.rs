@@ -69,9 +69,12 @@ impl Urdf {
             self.clone();
         let mut parts = Builder::from(&robot);
         parts.floating_base = floating_base;
+        let mechanism = parts.build();
         RobotFile {
             path,
-            mechanism: parts.build(),
+            in_text: mechanism.clone(),
+            mechanism,
+            enforced: Vec::new(),
             format: Format::Urdf,
             written: text.clone(),
             text,

@@ -1,6 +1,6 @@
 //! A mechanism's parts, as declared.
 
-use super::{Joint, Link};
+use super::{Declaration, Joint, Link};
 
 /// A tree of links that can be edited, with its welds. `joints()[i]` carries `links()[i + 1]`.
 ///
@@ -11,6 +11,8 @@ pub struct Builder {
     pub name: String,
     /// Whether the root link is free. If not, it is fixed at the world's origin.
     pub floating_base: bool,
+    /// What acts only once it is [enforced](Self::enforce).
+    pub declarations: Vec<Declaration>,
     links: Vec<Link>,
     joints: Vec<Joint>,
 }
@@ -18,7 +20,8 @@ pub struct Builder {
 impl Builder {
     /// One link, fixed to the world.
     pub fn new(name: impl Into<String>, root: Link) -> Self {
-        Self { name: name.into(), floating_base: false, links: vec![root], joints: Vec::new() }
+        let (declarations, joints) = Default::default();
+        Self { name: name.into(), floating_base: false, declarations, links: vec![root], joints }
     }
 
     /// Hangs a link from an earlier one, and gives its index.

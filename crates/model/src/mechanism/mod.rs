@@ -1,6 +1,8 @@
 //! The machine that is simulated, in no file format's terms.
 
 mod builder;
+mod declaration;
+mod enforce;
 mod feature;
 mod parts;
 
@@ -9,10 +11,11 @@ use std::sync::Arc;
 use nalgebra::Isometry3;
 
 pub use builder::Builder;
+pub use declaration::{Declaration, Declared};
 pub use feature::Feature;
-pub use parts::{Joint, JointType, Link, Motion, Source};
+pub use parts::{Coupling, Joint, JointType, Link, Motion, Source};
 
-use crate::{Coordinates, MassProperties, State};
+use crate::{Coordinates, Input, MassProperties, State, Targets};
 
 /// Links that are welded together, and so move as one. Its frame is that of the first.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,8 +25,20 @@ pub struct Body {
     pub name: String,
     /// Of all its links together.
     pub mass_properties: MassProperties,
+    /// The part of that mass whose weight is taken away.
+    pub weightless: MassProperties,
     /// Its links' indices in [`Builder::links`].
     pub links: Vec<usize>,
+}
+
+impl Body {
+    /// The share of its weight that is taken away. `None` if its links differ in that, so that it
+    /// is not taken at the centre of mass.
+    pub fn gravity_compensation(&self) -> Option<f64> {
+        let (all, part) = (&self.mass_properties, &self.weightless);
+        let centred = (part.center_of_mass - all.center_of_mass).norm() < 1e-12;
+        if part.mass == 0.0 { Some(0.0) } else { centred.then(|| part.mass / all.mass) }
+    }
 }
 
 /// A tree of bodies on joints that move. It is made by [`Builder::build`], and cheap to clone.
@@ -44,7 +59,7 @@ impl Builder {
     /// Lumps the links that are welded together.
     ///
     /// # Panics
-    /// If a joint's parent does not come before its child.
+    /// If a joint's parent does not come before its child, or couplings form a cycle or name a weld.
     pub fn build(self) -> Mechanism {
         let (mut bodies, mut joints) = (Vec::<Body>::new(), Vec::new());
         let mut placements: Vec<(usize, Isometry3<f64>)> = Vec::with_capacity(self.links().len());
@@ -60,18 +75,46 @@ impl Builder {
                 }
             }
             if body == bodies.len() {
-                let mass_properties = MassProperties::default();
-                bodies.push(Body { name: link.name.clone(), mass_properties, links: Vec::new() });
+                let [mass_properties, weightless] = [MassProperties::default(); 2];
+                bodies.push(Body {
+                    name: link.name.clone(),
+                    mass_properties,
+                    weightless,
+                    links: Vec::new(),
+                });
             }
-            let Body { mass_properties, links, .. } = &mut bodies[body];
+            let Body { mass_properties, weightless, links, .. } = &mut bodies[body];
             links.push(index);
             if link.inertial.is_some() {
                 let added = link.mass_properties().transformed(&body_from_link);
                 *mass_properties = mass_properties.welded_to(&added);
+                if link.gravity_compensation != 0.0 {
+                    let mass = added.mass * link.gravity_compensation;
+                    *weightless = weightless.welded_to(&MassProperties { mass, ..added });
+                }
             }
             placements.push((body, body_from_link));
         }
+        for coupling in joints.iter_mut().filter_map(|joint| joint.coupling.as_mut()) {
+            *coupling = self.to_first_leader(*coupling);
+            assert!(self.joints()[coupling.leader].moves(), "a weld leads a joint");
+            coupling.leader = placements[coupling.leader + 1].0 - 1;
+        }
         Mechanism(Arc::new(Lumped { parts: self, bodies, joints, placements }))
+    }
+
+    /// The same coupling, to the joint at the head of its chain of leaders.
+    fn to_first_leader(&self, mut coupling: Coupling) -> Coupling {
+        for _ in self.joints() {
+            let Some(next) = self.joints()[coupling.leader].coupling else { return coupling };
+            let Coupling { multiplier, offset, .. } = coupling;
+            coupling = Coupling::new(
+                next.leader,
+                multiplier * next.multiplier,
+                multiplier * next.offset + offset,
+            );
+        }
+        panic!("couplings form a cycle");
     }
 }
 
@@ -132,8 +175,42 @@ impl Mechanism {
 
     /// What an engine must have in order to simulate it.
     pub fn features(&self) -> impl Iterator<Item = Feature> {
-        let needed = |feature: &Feature| self.joints().iter().any(|joint| feature.is_on(joint));
-        Feature::ALL.iter().copied().filter(needed)
+        Feature::ALL.iter().copied().filter(|&feature| self.has(feature))
+    }
+
+    /// Whether it needs a feature.
+    pub fn has(&self, feature: Feature) -> bool {
+        let moving = &self.bodies()[usize::from(!self.parts().floating_base)..];
+        match feature {
+            Feature::GravityCompensation => moving.iter().any(|body| body.weightless.mass != 0.0),
+            _ => self.joints().iter().any(|joint| feature.is_on(joint)),
+        }
+    }
+
+    /// Each joint that follows another, with its coupling.
+    #[inline]
+    pub fn followers(&self) -> impl Iterator<Item = (usize, Coupling)> {
+        self.joints().iter().enumerate().filter_map(|(index, joint)| Some((index, joint.coupling?)))
+    }
+
+    /// Gives each follower the position and the velocity that follow from its leader's.
+    pub fn couple(&self, state: &mut State) {
+        for (follower, Coupling { leader, multiplier, offset }) in self.followers() {
+            state.positions[follower] = multiplier * state.positions[leader] + offset;
+            state.velocities[follower] = multiplier * state.velocities[leader];
+        }
+    }
+
+    /// What a joint's effort and its servo ask for together, before the clamp.
+    #[inline]
+    pub fn demand(&self, joint: usize, state: &State, input: &Input, targets: &Targets) -> f64 {
+        let Joint { kp, kd, .. } = self.joints()[joint];
+        if kp == 0.0 && kd == 0.0 {
+            return input.efforts[joint];
+        }
+        input.efforts[joint]
+            + kp * (targets.positions[joint] - state.positions[joint])
+            + kd * (targets.velocities[joint] - state.velocities[joint])
     }
 
     /// Each body's pose in the world.

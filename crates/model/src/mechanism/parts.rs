@@ -35,6 +35,8 @@ pub struct Link {
     pub inertial: Option<Inertial>,
     /// What it collides with and is drawn as.
     pub shapes: Vec<Shape>,
+    /// The share of its weight that is taken away, at its centre of mass. At 1 gravity is off for it.
+    pub gravity_compensation: f64,
     /// Where it is declared.
     pub source: Source,
 }
@@ -86,6 +88,25 @@ pub enum JointType {
     Fixed,
 }
 
+/// Holds a joint to `multiplier` · q + `offset`, where q is its leader's position. It does no work.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Coupling {
+    /// The leader's index among the joints. In a `Mechanism`, a leader never follows another.
+    pub leader: usize,
+    /// In the follower's unit for each of the leader's.
+    pub multiplier: f64,
+    /// In the follower's unit.
+    pub offset: f64,
+}
+
+impl Coupling {
+    /// To the joint of this index.
+    pub fn new(leader: usize, multiplier: f64, offset: f64) -> Self {
+        Self { leader, multiplier, offset }
+    }
+}
+
 /// A connection between a parent and a child. Units are N·m and rad, or N and m where it slides.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -106,14 +127,28 @@ pub struct Joint {
     pub friction: f64,
     /// A rotor's inertia, in kg·m². It adds to this joint's diagonal term of the mass matrix alone.
     pub armature: f64,
-    /// The declared lower and upper position. No comparison enforces them.
+    /// Of a passive spring, in N·m/rad.
+    pub stiffness: f64,
+    /// Where that spring is at rest.
+    pub spring_position: f64,
+    /// The servo's gain on the error of position, in N·m/rad.
+    pub kp: f64,
+    /// The servo's gain on the error of velocity, in N·m·s/rad.
+    pub kd: f64,
+    /// Clamps the whole drive: the effort and the servo together.
+    pub effort_clamp: Option<f64>,
+    /// Holds it to another joint.
+    pub coupling: Option<Coupling>,
+    /// Where an engine is asked to stop it. The reference has no stops.
+    pub stops: Option<[f64; 2]>,
+    /// The speed that an engine is asked to keep it under. The reference has no such cap.
+    pub speed_cap: Option<f64>,
+    /// The declared lower and upper position. These three act only through the fields above.
     pub position_limits: Option<[f64; 2]>,
     /// The declared largest effort.
     pub effort_limit: Option<f64>,
     /// The declared largest speed.
     pub velocity_limit: Option<f64>,
-    /// The joint that this one declares it mimics. It moves independently all the same.
-    pub mimics: Option<String>,
     /// Where it is declared.
     pub source: Source,
 }
@@ -130,10 +165,18 @@ impl Joint {
             damping: 0.0,
             friction: 0.0,
             armature: 0.0,
+            stiffness: 0.0,
+            spring_position: 0.0,
+            kp: 0.0,
+            kd: 0.0,
+            effort_clamp: None,
+            coupling: None,
+            stops: None,
+            speed_cap: None,
             position_limits: None,
             effort_limit: None,
             velocity_limit: None,
-            mimics: None,
+
             source: Source::default(),
         }
     }
@@ -148,6 +191,18 @@ impl Joint {
     #[inline]
     pub fn motion(&self) -> Motion {
         if self.kind == JointType::Prismatic { Motion::Slide } else { Motion::Turn }
+    }
+
+    /// Whether it has a gain.
+    #[inline]
+    pub fn has_servo(&self) -> bool {
+        self.kp != 0.0 || self.kd != 0.0
+    }
+
+    /// An effort, within the clamp.
+    #[inline]
+    pub fn clamped(&self, effort: f64) -> f64 {
+        self.effort_clamp.map_or(effort, |limit| effort.min(limit).max(-limit))
     }
 
     /// The position limits, if they leave it any room.

@@ -170,6 +170,18 @@ pub(super) fn held<Form, const N: usize>(
     field.as_ref().map_or(Ok(Schedule::constant([default; N])), Field::schedule)
 }
 
+/// Angles over time in radians, from a key or from its `_deg` twin.
+pub(super) fn held_angle<Form>(
+    radians: &Option<Field<Form>>,
+    degrees: &Option<Field<Form>>,
+) -> Result<Schedule<[f64; 1]>, Fault> {
+    match (radians, degrees) {
+        (Some(_), Some(twin)) => Err(twin.fault("is given in radians too", "keep one of the two")),
+        (None, Some(degrees)) => Ok(degrees.schedule()?.map(|angle| angle.map(f64::to_radians))),
+        (_, None) => held(radians, 0.0),
+    }
+}
+
 impl<'de, Form> Deserialize<'de> for Field<Form> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let spanned = Spanned::<Value>::deserialize(deserializer)?;

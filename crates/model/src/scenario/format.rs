@@ -76,6 +76,15 @@ pub(super) struct RobotTable {
     pub urdf: Field<String>,
     /// The arguments of a xacro file.
     pub xacro_args: Option<BTreeMap<String, Argument>>,
+    /// What the file declares and is to act: any of `mimic`, `effort-limits`, `armature`, `springs`
+    /// and `gravity-compensation`.
+    pub enforce: Option<Field<Vec<String>>>,
+    /// In s, a whole number of steps. With it, each joint's drive is computed from the state at this
+    /// period and held. Without it, servos act continuously.
+    pub control_period: Option<Field<Positive>>,
+    /// Changes to links, by name.
+    #[schemars(with = "Option<BTreeMap<String, LinkTable>>")]
+    pub links: Option<BTreeMap<toml::Spanned<String>, LinkTable>>,
     /// The start and the drive of joints, by name. One left out starts at rest at zero.
     #[schemars(with = "Option<BTreeMap<String, JointTable>>")]
     pub joints: Option<BTreeMap<toml::Spanned<String>, JointTable>>,
@@ -100,6 +109,35 @@ pub(super) struct JointTable {
     pub friction: Option<Field<NotNegative>>,
     /// In N·m or N: a number, or rows of `[time, value]`, each held until the next.
     pub effort: Held<f64, 2>,
+    /// A rotor's inertia after its gears, in kg·m² or kg.
+    pub armature: Option<Field<NotNegative>>,
+    /// Of a passive spring, in N·m/rad or N/m.
+    pub stiffness: Option<Field<NotNegative>>,
+    /// Where that spring is at rest, in rad or m.
+    pub spring_position: Number,
+    /// Likewise, in degrees.
+    pub spring_position_deg: Number,
+    /// The servo's gain on position, in N·m/rad or N/m.
+    pub kp: Option<Field<NotNegative>>,
+    /// The servo's gain on velocity, in N·m·s/rad or N·s/m.
+    pub kd: Option<Field<NotNegative>>,
+    /// Where the servo is to go, in rad or m: a number or rows, as `effort`. 0 by default.
+    pub target: Held<f64, 2>,
+    /// Likewise, in degrees.
+    pub target_deg: Held<f64, 2>,
+    /// How fast the servo is to go, in rad/s or m/s: a number or rows. 0 by default.
+    pub target_velocity: Held<f64, 2>,
+    /// Likewise, in degrees per second.
+    pub target_velocity_deg: Held<f64, 2>,
+    /// Clamps the effort and the servo together, in N·m or N.
+    pub effort_limit: Option<Field<NotNegative>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LinkTable {
+    /// The share of the link's weight that is taken away. At 1 gravity is off for it.
+    pub gravity_compensation: Field<NotNegative>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -3,6 +3,7 @@
 mod boat;
 mod field;
 mod format;
+mod joints;
 mod read;
 mod reader;
 mod robot;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use nalgebra::Vector3;
 
-use crate::{BoatScenario, Clock, Diagnostic, Input, RobotFile, Schedule, State};
+use crate::{BoatScenario, Clock, Diagnostic, Feature, Input, RobotFile, Schedule, State, Targets};
 
 pub use format::scenario_schema;
 
@@ -52,6 +53,15 @@ impl Scenario {
         }
     }
 
+    /// The same, with these features left out of its robot.
+    #[must_use]
+    pub fn without(mut self, features: &[Feature]) -> Self {
+        if let (Subject::Robot(scenario), [_, ..]) = (&mut self.subject, features) {
+            scenario.robot = RobotFile::clone(&scenario.robot).without(features).into();
+        }
+        self
+    }
+
     /// What is doubtful in the scenario and in its robot.
     pub fn all_warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         self.warnings.iter().chain(self.robot().into_iter().flat_map(|robot| &robot.warnings))
@@ -80,6 +90,10 @@ pub struct RobotScenario {
     pub initial: State,
     /// The efforts and the wrench on the base.
     pub inputs: Schedule<Input>,
+    /// Where the servos are asked to go.
+    pub targets: Schedule<Targets>,
+    /// In s. With one, each joint's whole drive is computed from the state at this period, and held.
+    pub control_period: Option<f64>,
 }
 
 impl RobotScenario {
@@ -90,7 +104,19 @@ impl RobotScenario {
         initial: State,
         inputs: Schedule<Input>,
     ) -> Self {
-        Self { robot, gravity, initial, inputs }
+        let targets = Schedule::constant(Targets::zero(initial.positions.len()));
+        Self { robot, gravity, initial, inputs, targets, control_period: None }
+    }
+
+    /// The input that a controller which samples this state at this time would hold.
+    pub fn sampled_input(&self, time: f64, state: &State) -> Input {
+        let (mechanism, input, targets) =
+            (&self.robot.mechanism, self.inputs.at(time), self.targets.at(time));
+        let drives =
+            mechanism.joints().iter().enumerate().map(|(index, joint)| {
+                joint.clamped(mechanism.demand(index, state, input, targets))
+            });
+        Input { efforts: drives.collect(), ..*input }
     }
 }
 

@@ -40,7 +40,9 @@ impl Reader<'_> {
         let clock = self.clock(&file.duration, &file.timestep)?;
         let tolerance = tolerance(&file.tolerance.unwrap_or_default())?;
         let subject = match (file.robot, file.boat) {
-            (Some(table), None) => Subject::Robot(robot::read(self, table, &file.gravity)?.into()),
+            (Some(table), None) => {
+                Subject::Robot(robot::read(self, table, &file.gravity, clock)?.into())
+            }
             (None, Some(table)) => {
                 if let Some(gravity) = &file.gravity {
                     self.warn(gravity.fault("has no effect on a boat", "remove it"));

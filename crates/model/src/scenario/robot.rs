@@ -1,32 +1,49 @@
 //! The `[robot]` table.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use nalgebra::{UnitQuaternion, Vector3};
-use toml::Spanned;
 
 use super::RobotScenario;
-use super::field::{Fault, Field, NotNegative, Value, angles, held, or_zero};
-use super::format::{Argument, BaseTable, JointTable, RobotTable};
+use super::field::{Fault, Field, Positive, Value, angles, held, or_zero};
+use super::format::{Argument, BaseTable, RobotTable};
+use super::joints::Joints;
 use super::reader::{Reader, Refusal, merge, times};
 use crate::diagnostic::{listed, quoted};
-use crate::mechanism::Joint;
-use crate::{
-    BaseState, Conditions, Input, Mechanism, Motion, RobotFile, Schedule, State, Wrench, nearest,
-};
+use crate::{BaseState, Clock, Conditions, Feature, Input, RobotFile, Targets, Wrench, nearest};
 
 pub(super) fn read(
-    reader: &Reader<'_>,
+    reader: &mut Reader<'_>,
     table: RobotTable,
     gravity: &Option<Field<[f64; 3]>>,
+    clock: Clock,
 ) -> Result<RobotScenario, Refusal> {
     let gravity = gravity.as_ref().map(Field::numbers::<3>).transpose()?;
     let arguments = xacro_args(table.xacro_args.unwrap_or_default())?;
     let (_, robot) =
         reader.follow(&table.urdf, |path| RobotFile::read_with(path, &arguments, reader.files))?;
     let base = table.floating_base.as_ref();
-    let mut robot = robot.with_floating_base(base.is_some());
-    let mut joints = Joints::read(&robot.mechanism, &table.joints.unwrap_or_default())?;
+    let enforced = table.enforce.as_ref().map(features).transpose()?.unwrap_or_default();
+    let mut robot = robot.with_floating_base(base.is_some()).enforcing(&enforced)?;
+    let mut parts = robot.mechanism.parts().clone();
+    let mut joints =
+        Joints::read(reader, &robot.mechanism, &mut parts, &table.joints.unwrap_or_default())?;
+    for (name, link) in table.links.unwrap_or_default() {
+        let Some(index) = parts.links().iter().position(|link| link.name == *name.get_ref()) else {
+            let names = || parts.links().iter().map(|link| link.name.as_str());
+            let guess = nearest(name.get_ref(), names())
+                .map(|meant| format!("did you mean {}?", quoted(meant)));
+            let fix = guess.unwrap_or_else(|| format!("the links are {}", listed(names())));
+            return Err(Fault {
+                offset: name.span().start,
+                predicate: "names no link of the robot".into(),
+                fix,
+            }
+            .into());
+        };
+        parts.links_mut()[index].gravity_compensation = link.gravity_compensation.not_negative()?;
+    }
+    robot.mechanism = parts.build();
     if base.is_none() && joints.efforts.is_empty() {
         let fix = "add [robot.floating_base] to set it free";
         return Err(table.urdf.fault("names a robot with no joint that moves", fix).into());
@@ -43,7 +60,44 @@ pub(super) fn read(
         base_wrench: Wrench { force: (*force.at(time)).into(), torque: (*torque.at(time)).into() },
     })?;
     let gravity = gravity.map_or(Conditions::DEFAULT_GRAVITY, Vector3::from);
-    Ok(RobotScenario::new(robot.into(), gravity, joints.initial, inputs))
+    let mut scenario = RobotScenario::new(robot.into(), gravity, joints.initial, inputs);
+    let changes = joints.targets.iter().flatten().flat_map(times).chain([0.0]);
+    scenario.targets = merge(changes, 2 * joints.targets.len(), |time| {
+        let [positions, velocities] =
+            [0, 1].map(|part| joints.targets.iter().map(|it| it[part].at(time)[0]).collect());
+        Targets::new(positions, velocities)
+    })?;
+    scenario.control_period =
+        table.control_period.map(|it| control_period(&it, clock)).transpose()?;
+    Ok(scenario)
+}
+
+fn features<Form>(field: &Field<Form>) -> Result<Vec<Feature>, Fault> {
+    let Value::List(items) = &field.value else {
+        return Err(field.unfit("write a list, such as [\"mimic\"]"));
+    };
+    let feature = |item: &Field| match item.text()?.parse() {
+        Ok(feature) if Feature::BEYOND_REFERENCE.contains(&feature) => Err(item.fault(
+            format!("has `{feature}`, which the reference does not simulate"),
+            format!(
+                "remove it; `harness check --enforce {feature}` tests that an engine honours them"
+            ),
+        )),
+        parsed => parsed.map_err(|fault: crate::Diagnostic| item.unfit(fault.fix)),
+    };
+    items.iter().map(feature).collect()
+}
+
+fn control_period(field: &Field<Positive>, clock: Clock) -> Result<f64, Fault> {
+    let (period, step) = (field.positive()?, clock.timestep());
+    clock.steps_in(period).map(|steps| clock.time(steps)).ok_or_else(|| {
+        let [below, above] =
+            [0, 1].map(|more| clock.time(((period / step) as usize).max(1).saturating_add(more)));
+        field.fault(
+            format!("is {period:?} s, which is no whole number of steps of {step:?} s"),
+            format!("write a multiple of the timestep, such as {below:?} or {above:?}"),
+        )
+    })
 }
 
 fn xacro_args(table: BTreeMap<String, Argument>) -> Result<Vec<(String, String)>, Fault> {
@@ -54,66 +108,6 @@ fn xacro_args(table: BTreeMap<String, Argument>) -> Result<Vec<(String, String)>
         Value::List(_) => Err(field.unfit("write text in \"quotes\", a number, true or false")),
     };
     table.into_iter().map(spell).collect()
-}
-
-/// What the `[robot.joints]` tables say, for every joint that moves.
-struct Joints {
-    initial: State,
-    efforts: Vec<Schedule<[f64; 1]>>,
-    /// The damping and the friction of those joints where either differs from the file's.
-    dynamics: HashMap<String, [f64; 2]>,
-}
-
-impl Joints {
-    fn read(
-        mechanism: &Mechanism,
-        tables: &BTreeMap<Spanned<String>, JointTable>,
-    ) -> Result<Self, Fault> {
-        let moving: HashMap<&str, (usize, &Joint)> =
-            mechanism.joints().iter().enumerate().map(|it| (it.1.name.as_str(), it)).collect();
-        let mut joints = Self {
-            initial: mechanism.coordinates().zero_state(),
-            efforts: vec![Schedule::constant([0.0]); moving.len()],
-            dynamics: HashMap::new(),
-        };
-        for (name, table) in tables {
-            let found = moving.get(name.get_ref().as_str());
-            let &(index, joint) = found.ok_or_else(|| unknown_joint(mechanism, name))?;
-            joints.set(index, joint, table)?;
-        }
-        Ok(joints)
-    }
-
-    fn set(&mut self, index: usize, joint: &Joint, table: &JointTable) -> Result<(), Fault> {
-        let in_degrees = table.position_deg.as_ref().or(table.velocity_deg.as_ref());
-        if let Some(field) = in_degrees.filter(|_| joint.motion() == Motion::Slide) {
-            let fix = "drop `_deg`, and give it in m or m/s";
-            return Err(field.fault("is in degrees, but the joint is prismatic", fix));
-        }
-        [self.initial.positions[index]] = angles(&table.position, &table.position_deg)?;
-        [self.initial.velocities[index]] = angles(&table.velocity, &table.velocity_deg)?;
-        self.efforts[index] = held(&table.effort, 0.0)?;
-        let or = |field: &Option<Field<NotNegative>>, declared| {
-            field.as_ref().map_or(Ok(declared), Field::not_negative)
-        };
-        let dynamics = [or(&table.damping, joint.damping)?, or(&table.friction, joint.friction)?];
-        if dynamics != [joint.damping, joint.friction] {
-            self.dynamics.insert(joint.name.clone(), dynamics);
-        }
-        Ok(())
-    }
-}
-
-fn unknown_joint(mechanism: &Mechanism, name: &Spanned<String>) -> Fault {
-    let moving = || mechanism.joints().iter().map(|joint| joint.name.as_str());
-    let is_fixed = mechanism.parts().joints().iter().any(|joint| joint.name == *name.get_ref());
-    let predicate = if is_fixed { "names a fixed joint" } else { "names no joint of the robot" };
-    let fix = match nearest(name.get_ref(), moving()) {
-        Some(meant) if !is_fixed => format!("did you mean {}?", quoted(meant)),
-        _ if moving().next().is_none() => "remove it: the robot has no joint that moves".into(),
-        _ => format!("the joints that move are {}", listed(moving())),
-    };
-    Fault { offset: name.span().start, predicate: predicate.into(), fix }
 }
 
 fn base_state(table: &BaseTable) -> Result<BaseState, Fault> {

@@ -66,10 +66,15 @@ impl Writer {
     }
 
     fn robot(&mut self, scenario: &RobotScenario, robot_path: &Path) {
-        let RobotScenario { robot, gravity, initial, inputs } = scenario;
+        let RobotScenario { robot, gravity, initial, inputs, targets, control_period } = scenario;
         self.numbers("gravity", gravity.as_slice());
         self.table("robot");
         self.key("urdf", robot_path.to_string_lossy().to_toml_value());
+        if !robot.enforced.is_empty() {
+            let names: Vec<&str> = robot.enforced.iter().map(|feature| feature.name()).collect();
+            self.key("enforce", format!("{names:?}"));
+        }
+        control_period.iter().for_each(|&period| self.numbers("control_period", &[period]));
         if !robot.xacro_args.is_empty() {
             self.table("robot.xacro_args");
             robot.xacro_args.iter().for_each(|(name, value)| self.key(name, value.to_toml_value()));
@@ -83,6 +88,14 @@ impl Writer {
             self.held("force", inputs, |input| input.base_wrench.force.data.0[0]);
             self.held("torque", inputs, |input| input.base_wrench.torque.data.0[0]);
         }
+        for (link, written) in
+            robot.mechanism.parts().links().iter().zip(robot.in_text.parts().links())
+        {
+            if link.gravity_compensation != written.gravity_compensation {
+                self.table(&format!("robot.links.{}", link.name.to_toml_key()));
+                self.numbers("gravity_compensation", &[link.gravity_compensation]);
+            }
+        }
         let overridden: HashSet<&String> = robot.overridden_joints.iter().collect();
         for (index, joint) in robot.mechanism.joints().iter().enumerate() {
             self.table(&format!("robot.joints.{}", joint.name.to_toml_key()));
@@ -93,6 +106,26 @@ impl Writer {
                 self.numbers("friction", &[joint.friction]);
             }
             self.held("effort", inputs, |input| [input.efforts[index]]);
+            let written = &robot.in_text.joints()[index];
+            let limits = [joint, written].map(|joint| joint.effort_clamp.unwrap_or(f64::INFINITY));
+            for (key, value, declared) in [
+                ("armature", joint.armature, written.armature),
+                ("stiffness", joint.stiffness, written.stiffness),
+                ("spring_position", joint.spring_position, written.spring_position),
+                ("kp", joint.kp, written.kp),
+                ("kd", joint.kd, written.kd),
+                ("effort_limit", limits[0], limits[1]),
+            ] {
+                if value != declared {
+                    self.numbers(key, &[value]);
+                }
+            }
+            if joint.kp != 0.0 {
+                self.held("target", targets, |targets| [targets.positions[index]]);
+            }
+            if joint.kd != 0.0 {
+                self.held("target_velocity", targets, |targets| [targets.velocities[index]]);
+            }
         }
     }
 

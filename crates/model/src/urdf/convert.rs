@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nalgebra::{Isometry3, Matrix3, UnitQuaternion, UnitVector3, Vector3};
 
 use super::numbers::UNLIMITED;
-use super::{clean, grammar, tree};
+use super::{clean, declarations, grammar, tree};
 use crate::mechanism::{Builder, Joint, JointType, Link, Source};
 use crate::xml::Element;
 use crate::{Diagnostic, Geometry, Inertial, Shape, ShapeRole};
@@ -28,6 +28,7 @@ pub(super) fn parts(root: &Element, path: &Path) -> Result<Builder, Diagnostic> 
         let joint = joint(&parsed.joints[at], joints[at], parent);
         parts.attach(Joint { source: source(joints[at]), ..joint }, link(child));
     }
+    parts.declarations = declarations::read(root, &parts);
     Ok(parts)
 }
 
@@ -91,7 +92,7 @@ fn joint(joint: &urdf_rs::Joint, element: &Element, parent: usize) -> Joint {
         position_limits: has_range.then_some(range),
         effort_limit: cap("effort", joint.limit.effort),
         velocity_limit: cap("velocity", joint.limit.velocity),
-        mimics: joint.mimic.as_ref().map(|mimic| mimic.joint.clone()),
+
         parent_from_joint: pose(&joint.origin),
         ..Joint::new(&joint.name, kind, parent, axis)
     }

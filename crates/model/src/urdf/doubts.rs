@@ -6,7 +6,8 @@ use nalgebra::Matrix3;
 
 use super::notes::Notes;
 use crate::diagnostic::quoted;
-use crate::mechanism::Builder;
+use crate::mechanism::{Builder, Declaration, Declared};
+use crate::robot_file::mimic_note;
 use crate::{Diagnostic, PrincipalInertia};
 
 /// A tensor may miss being possible by this share of its largest moment, for having been rounded.
@@ -26,19 +27,18 @@ pub(super) fn raise(parts: &Builder, notes: &mut Notes) {
         notes.warn(Diagnostic::new(message, fix).at_line(link.source.line));
     }
     let names: HashSet<&str> = parts.joints().iter().map(|joint| joint.name.as_str()).collect();
-    for joint in parts.joints().iter().filter(|joint| joint.moves()) {
-        let Some(leader) = &joint.mimics else { continue };
-        let mimics = format!("joint {} mimics {}", quoted(&joint.name), quoted(leader));
-        let note = if names.contains(leader.as_str()) {
-            Diagnostic::new(
-                format!("{mimics}, but moves independently in every comparison"),
-                "nothing, unless you need the coupling itself checked",
-            )
-        } else {
-            Diagnostic::new(format!("{mimics}, but there is no such joint"), "correct the name")
-        };
-        notes.warn(note.at_line(joint.source.line));
+    for Declaration { declared, part, source } in &parts.declarations {
+        if let Declared::Mimic { leader, .. } = declared
+            && !names.contains(leader.as_str())
+        {
+            let mimics =
+                format!("joint {} mimics {}", quoted(&parts.joints()[*part].name), quoted(leader));
+            notes.warn(
+                source.fault(format!("{mimics}, but there is no such joint"), "correct the name"),
+            );
+        }
     }
+    mimic_note(parts).into_iter().for_each(|note| notes.warn(note));
 }
 
 fn impossibility(tensor: &Matrix3<f64>) -> Option<String> {

@@ -5,6 +5,7 @@
 
 mod clean;
 mod convert;
+mod declarations;
 mod doubts;
 mod grammar;
 mod notes;
@@ -19,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 use crate::xml::Element;
 use crate::{
-    Diagnostic, Disk, Files, Format, Mechanism, RobotFile, packages, read_text, xacro, xml,
+    Diagnostic, Disk, Feature, Files, Format, Mechanism, RobotFile, packages, read_text, xacro, xml,
 };
 
 use notes::Notes;
@@ -86,7 +87,9 @@ impl RobotFile {
         Self {
             meshes: packages::meshes(mechanism.parts(), &path),
             path,
+            in_text: mechanism.clone(),
             mechanism,
+            enforced: Vec::new(),
             format: Format::Urdf,
             written: String::new(),
             text: root.to_document(),
@@ -131,6 +134,13 @@ impl From<Mechanism> for RobotFile {
     fn from(mechanism: Mechanism) -> Self {
         let (root, name) = (write::robot(mechanism.parts()), &mechanism.parts().name);
         let file = Self::urdf(mechanism.clone(), &root, format!("{name}.urdf").into());
-        Self { written: file.text.clone(), ..file }
+        let beyond = [
+            Feature::Armature,
+            Feature::Springs,
+            Feature::Servos,
+            Feature::EffortLimits,
+            Feature::GravityCompensation,
+        ];
+        Self { written: file.text.clone(), mechanism, ..file.without(&beyond) }
     }
 }

@@ -3,7 +3,7 @@
 use nalgebra::Isometry3;
 
 use super::numbers::{UNLIMITED, rpy_of, spell};
-use crate::mechanism::{Builder, Joint, JointType, Link};
+use crate::mechanism::{Builder, Declared, Joint, JointType, Link};
 use crate::xml::Element;
 use crate::{Geometry, Inertial, Shape, ShapeRole};
 
@@ -12,7 +12,24 @@ pub(super) fn robot(robot: &Builder) -> Element {
     Element::new("robot")
         .with("name", if robot.name.is_empty() { "robot" } else { &robot.name })
         .holding(robot.links().iter().map(link))
-        .holding(joints.map(|(it, child)| joint(it, &robot.links()[it.parent], child)))
+        .holding(joints.enumerate().map(|(index, (it, child))| {
+            joint(it, &robot.links()[it.parent], child).holding(mimic(robot, index))
+        }))
+}
+
+/// The coupling in force, or else the one that is declared.
+fn mimic(robot: &Builder, joint: usize) -> Option<Element> {
+    let in_force = robot.joints()[joint]
+        .coupling
+        .map(|it| (&robot.joints()[it.leader].name, it.multiplier, it.offset));
+    let declared = robot.declarations.iter().find_map(|it| match &it.declared {
+        Declared::Mimic { leader, multiplier, offset } if it.part == joint => {
+            Some((leader, *multiplier, *offset))
+        }
+        _ => None,
+    });
+    let (leader, multiplier, offset) = in_force.or(declared)?;
+    Some(numeric("mimic", [("multiplier", multiplier), ("offset", offset)]).with("joint", leader))
 }
 
 fn numeric<const N: usize>(name: &str, attributes: [(&str, f64); N]) -> Element {
@@ -77,7 +94,6 @@ fn joint(joint: &Joint, parent: &Link, child: &Link) -> Element {
         ])
         .holding(limit(joint))
         .holding(resists.then(|| numeric("dynamics", dynamics)))
-        .holding(joint.mimics.as_ref().map(|other| Element::new("mimic").with("joint", other)))
 }
 
 fn limit(joint: &Joint) -> Option<Element> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use backend::Options;
-use model::{Conditions, Input, State, Wrench};
+use model::{Conditions, Input, State, Targets, Wrench};
 use serde::Serialize;
 
 use super::{Load, VERSION};
@@ -68,17 +68,35 @@ pub(crate) struct Drive<'a> {
     efforts: &'a [f64],
     force: [f64; 3],
     torque: [f64; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    targets: Option<&'a [f64]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target_velocities: Option<&'a [f64]>,
     pub(crate) count: usize,
 }
 
 impl<'a> Drive<'a> {
     /// `None` if a number is not finite, which JSON cannot say.
-    pub(crate) fn new(input: &'a Input, floating_base: bool, count: usize) -> Option<Self> {
+    pub(crate) fn new(
+        input: &'a Input,
+        aim: Option<&'a Targets>,
+        floating_base: bool,
+        count: usize,
+    ) -> Option<Self> {
         let Wrench { force, torque } =
             if floating_base { input.base_wrench } else { Wrench::default() };
         let efforts = &input.efforts[..];
         let finite = efforts.iter().chain(&force).chain(&torque).all(|x| x.is_finite());
-        finite.then_some(Self { efforts, force: force.into(), torque: torque.into(), count })
+        let (targets, target_velocities) =
+            aim.map(|aim| (&aim.positions[..], &aim.velocities[..])).unzip();
+        finite.then_some(Self {
+            efforts,
+            force: force.into(),
+            torque: torque.into(),
+            targets,
+            target_velocities,
+            count,
+        })
     }
 }
 
