@@ -56,7 +56,7 @@ impl CandidateModel {
         parts.name.clear();
         parts.links_mut().iter_mut().for_each(|link| *link = Link::new("", link.inertial));
         for joint in parts.joints_mut() {
-            (joint.name, joint.mimics, joint.source) = Default::default();
+            (joint.name, joint.source) = Default::default();
         }
         let drive =
             Drive { quadratic_damping: 0.0, gain: 1.0, effort_limit: f64::INFINITY, grips: true };

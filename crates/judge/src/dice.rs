@@ -36,7 +36,9 @@ impl Dice<'_> {
             let orientation = UnitQuaternion::from_euler_angles(rpy.x, rpy.y, rpy.z);
             BaseState { position: Vector3::z(), orientation, ..BaseState::default() }
         });
-        State { base, velocities: vec![0.0; positions.len()], positions }
+        let mut pose = State { base, velocities: vec![0.0; positions.len()], positions };
+        self.mechanism.couple(&mut pose);
+        pose
     }
 
     /// A generalised vector.
@@ -53,7 +55,11 @@ impl Dice<'_> {
     pub(crate) fn joint_draws(&self, purpose: &str, size: f64) -> Vec<f64> {
         let draw =
             |joint: &Joint| rounded(size * length_scale(joint) * self.draw(purpose, &joint.name));
-        self.mechanism.joints().iter().map(draw).collect()
+        let mut draws: Vec<f64> = self.mechanism.joints().iter().map(draw).collect();
+        for (follower, coupling) in self.mechanism.followers() {
+            draws[follower] = coupling.multiplier * draws[coupling.leader];
+        }
+        draws
     }
 
     pub(crate) fn vector(&self, purpose: &str, size: f64) -> Vector3<f64> {

@@ -1,10 +1,11 @@
 //! What textbook schemes make of a motion at its step. No engine has a say in it.
 
 use analytic::ReferenceError;
+use analytic::multibody::Dynamics;
 use analytic::recurrence::Scheme;
 use backend::Precision;
 use model::scenario::RobotScenario;
-use model::{Motion, States};
+use model::{Feature, Mechanism, Motion, State, States};
 use rayon::prelude::*;
 
 use crate::Experiment;
@@ -18,11 +19,22 @@ pub(crate) const MARGIN: f64 = 3.0;
 /// A tolerance past this share of the motion's range would be a check that cannot fail.
 pub(crate) const WIDEST_SHARE: f64 = 0.03;
 
-/// λmax(M⁻¹B), where B holds the joints' damping, in 1/s.
+/// λmax(M⁻¹B), where B holds the joints' damping and kd, or the highest natural frequency of their
+/// springs and kp if that is more. In 1/s.
 #[derive(Clone, Copy)]
 pub(crate) struct DampingRate(pub(crate) f64);
 
 impl DampingRate {
+    pub(crate) fn at(dynamics: &mut Dynamics, state: &State) -> Result<Self, ReferenceError> {
+        let squared_frequency = dynamics.fastest_rate(state, |joint| joint.stiffness + joint.kp)?;
+        Ok(Self(dynamics.fastest_damping_rate(state)?.max(squared_frequency.sqrt())))
+    }
+
+    /// What to call the forces that set it.
+    pub(crate) fn source(mechanism: &Mechanism) -> &'static str {
+        if is_sprung(mechanism) { "damping, spring or gain" } else { "damping" }
+    }
+
     /// The step from which explicit damping is unstable, in s.
     pub(crate) fn stable_step(self) -> f64 {
         2.0 / self.0
@@ -55,7 +67,7 @@ impl IntegratorErrorBound {
     pub(crate) fn new(truth: &Truth) -> Result<Self, ReferenceError> {
         let experiment = &truth.experiment;
         let damping_rate =
-            DampingRate(experiment.dynamics().fastest_damping_rate(&experiment.setting().initial)?);
+            DampingRate::at(&mut experiment.dynamics(), &experiment.setting().initial)?;
         let motions: Vec<(Scheme, States)> = stable_schemes(experiment, damping_rate)
             .into_par_iter()
             .map(|scheme| (scheme, Textbook::record(experiment, scheme, experiment.last_sample())))
@@ -73,10 +85,23 @@ impl IntegratorErrorBound {
     }
 }
 
+/// Whether it has springs or servos.
+pub(crate) fn is_sprung(mechanism: &Mechanism) -> bool {
+    mechanism.has(Feature::Springs) || mechanism.has(Feature::Servos)
+}
+
 fn stable_schemes(experiment: &Experiment, damping_rate: DampingRate) -> Vec<Scheme> {
-    let stiff = damping_rate.is_stiff_at(experiment.clock().timestep());
+    let (timestep, mut dynamics) = (experiment.clock().timestep(), experiment.dynamics());
     let mut schemes = Scheme::distinct_on(Scheme::YARDSTICK, experiment.mechanism());
-    schemes.retain(|scheme| !stiff || scheme.damps_implicitly());
+    // Damping and stiffness together are stable up to 0.6 of the step that either allows.
+    if damping_rate.is_stiff_at(2.0 * timestep) {
+        schemes.retain(|scheme| {
+            let rate = dynamics.fastest_rate(&experiment.setting().initial, |joint| {
+                scheme.explicit_gain(joint, timestep)
+            });
+            rate.is_ok_and(|rate| !DampingRate(rate).is_stiff_at(timestep))
+        });
+    }
     // Holding a force that depends on the state over a step is an error of its own, which Euler's can partly cancel.
     schemes.extend((!experiment.system.is_open_loop()).then_some(Scheme::RungeKutta4));
     schemes

@@ -11,6 +11,7 @@ use crate::Result;
 use crate::refusal::{Refusal, check_size};
 use crate::system::System;
 use crate::system::boat::Boat;
+use crate::system::robot::Robot;
 
 /// A run is compared and saved at every step, unless that would pass one of these.
 const MAX_SAMPLES: usize = 100_000;
@@ -30,7 +31,7 @@ impl Experiment {
     /// If the robot is too large, or its mass matrix is singular at the start.
     pub fn new(scenario: Scenario) -> Result<Self, Refusal> {
         let system: Arc<dyn System> = match scenario.subject.clone() {
-            Subject::Robot(robot) => Arc::new(*robot),
+            Subject::Robot(robot) => Arc::new(Robot::new(*robot)),
             Subject::Boat(boat) => Arc::new(Boat::new(*boat)),
             _ => Err(Diagnostic::new("this cannot be judged yet", "upgrade the judge"))?,
         };
@@ -81,7 +82,9 @@ impl Experiment {
         let joints = self.mechanism().joints();
         self.system.is_open_loop()
             && self.setting().inputs.rows().iter().all(|row| row.1 == Input::zero(joints.len()))
-            && joints.iter().all(|joint| joint.damping == 0.0 && joint.friction == 0.0)
+            && joints
+                .iter()
+                .all(|joint| joint.damping == 0.0 && joint.friction == 0.0 && !joint.has_servo())
     }
 
     /// Turns one trajectory's rows, in order, into those of its table, each with its time first.

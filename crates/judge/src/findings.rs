@@ -5,6 +5,7 @@ use diagnosis::{Examination, FailedMotion};
 use results::record::Finding;
 
 use crate::distance::Sizes;
+use crate::error_bound::DampingRate;
 use crate::limits::Limit;
 use crate::{EngineMotion, Result};
 
@@ -128,7 +129,8 @@ fn by_a_finer_step(
         if reference.bound.damping_rate.is_stiff_at(timestep) {
             let damping_time = 1.0 / reference.bound.damping_rate.0;
             let stiff = format!(
-                "its damping acts within {damping_time:.1e} s, and shorter steps are right"
+                "its {} acts within {damping_time:.1e} s, and shorter steps are right",
+                DampingRate::source(reference.experiment().mechanism())
             );
             return Ok(too_coarse(format!("{symptom}; {stiff}")));
         }
@@ -184,8 +186,9 @@ fn step_advice(motion: &EngineMotion<'_>, description: &Description) -> String {
             .into();
     }
     format!(
-        "the joints' damping is stiff: an engine that treats it explicitly needs a step under \
+        "the joints' {} is stiff: an engine that treats it explicitly needs a step under \
          {:.1e} s. {}",
+        DampingRate::source(motion.reference.experiment().mechanism()),
         rate.stable_step(),
         diagnosis::advice(description, Cause::Timestep)
     )

@@ -4,7 +4,7 @@
 //! order of elements change nothing. One that is zero is left out.
 
 use model::Motion;
-use model::mechanism::Builder;
+use model::mechanism::{Builder, Coupling};
 use model::scenario::RobotScenario;
 use results::record::{InputKey, Part, Quantity, ScenarioRecord};
 
@@ -39,6 +39,18 @@ pub(crate) fn parts(parts: &Builder, record: &mut ScenarioRecord) {
             set(Quantity::PositionLimits, &joint.position_limits.unwrap_or_default());
             set(Quantity::EffortLimit, joint.effort_limit.as_slice());
             set(Quantity::VelocityLimit, joint.velocity_limit.as_slice());
+            set(Quantity::Armature, &[joint.armature]);
+            set(Quantity::Stiffness, &[joint.stiffness]);
+            set(Quantity::SpringPosition, &[joint.spring_position]);
+            set(Quantity::Kp, &[joint.kp]);
+            set(Quantity::Kd, &[joint.kd]);
+            set(
+                Quantity::EffortClamp,
+                joint.effort_clamp.map(|limit| limit.max(f64::MIN_POSITIVE)).as_slice(),
+            );
+            if let Some(Coupling { leader, multiplier, offset, .. }) = joint.coupling {
+                set(Quantity::Mimics(parts.joints()[leader].name.clone()), &[multiplier, offset]);
+            }
         }
     }
     for (link, moves) in parts.links().iter().zip(moves) {
@@ -47,6 +59,7 @@ pub(crate) fn parts(parts: &Builder, record: &mut ScenarioRecord) {
         if moves {
             set(record, &part, Quantity::Mass, &[mass.mass]);
             set(record, &part, Quantity::CenterOfMass, mass.center_of_mass.as_slice());
+            set(record, &part, Quantity::GravityCompensation, &[link.gravity_compensation]);
             let upper = [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)];
             set(record, &part, Quantity::Inertia, &upper.map(|entry| mass.inertia[entry]));
         }
@@ -55,7 +68,8 @@ pub(crate) fn parts(parts: &Builder, record: &mut ScenarioRecord) {
 
 /// Gravity, the start and the inputs.
 pub(crate) fn setting(setting: &RobotScenario, record: &mut ScenarioRecord) {
-    let RobotScenario { robot, gravity, initial, inputs, .. } = setting;
+    let RobotScenario { robot, gravity, initial, inputs, targets, control_period, .. } = setting;
+    set(record, &Part::Scenario, Quantity::ControlPeriod, control_period.as_slice());
     set(record, &Part::Scenario, Quantity::Gravity, gravity.as_slice());
     let base = initial.base.map(|base| base.to_row()).unwrap_or_default();
     set(record, &Part::Scenario, Quantity::InitialBaseState, &base);
@@ -65,6 +79,13 @@ pub(crate) fn setting(setting: &RobotScenario, record: &mut ScenarioRecord) {
         set(record, &part, Quantity::InitialState, &start);
         let efforts = inputs.changes(|input| [input.efforts[index]]);
         set(record, &part, Quantity::Effort, &efforts.concat());
+        set(record, &part, Quantity::Target, &targets.changes(|it| [it.positions[index]]).concat());
+        set(
+            record,
+            &part,
+            Quantity::TargetVelocity,
+            &targets.changes(|it| [it.velocities[index]]).concat(),
+        );
     }
     let wrenches = inputs.changes(|input| {
         let wrench = &input.base_wrench;

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use analytic::multibody::Dynamics;
 use model::scenario::{RobotScenario, Scenario, Subject, Tolerance};
-use model::{Clock, Conditions, Diagnostic, Input, RobotFile, Schedule, State, Wrench};
+use model::{
+    Clock, Conditions, Diagnostic, Feature, Input, RobotFile, Schedule, State, Targets, Wrench,
+};
 use nalgebra::Vector3;
 
 use crate::ReferenceMotion;
 use crate::dice::{Dice, rounded};
-use crate::error_bound::{MARGIN, WIDEST_SHARE};
+use crate::error_bound::{MARGIN, WIDEST_SHARE, is_sprung};
 
 /// Long enough for every joint to move well, and short enough for most robots to stay regular.
 const DURATION: f64 = 0.5;
@@ -25,6 +27,9 @@ const WIDEST_DRIFT_SHARE: f64 = 0.5;
 
 /// The acceleration that efforts aim at, in rad/s².
 const ACCELERATION: f64 = 8.0;
+
+/// How far servos are sent, in rad.
+const SERVO_STEP: f64 = 0.3;
 
 /// How a robot that comes without a scenario is checked.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,8 +49,12 @@ impl Default for Settings {
     }
 }
 
-/// The motions `driven`, `released`, `drifting` and, on a free base, `thrown`.
+/// The motions `driven`, `released`, `drifting`, on a free base `thrown`, and with servos `servo`.
 pub(crate) fn generate(robot: &Arc<RobotFile>, settings: &Settings) -> Vec<Scenario> {
+    let beyond = Feature::BEYOND_REFERENCE.iter().any(|it| robot.enforced.contains(it));
+    let within =
+        beyond.then(|| Arc::new(RobotFile::clone(robot).without(Feature::BEYOND_REFERENCE)));
+    let robot = within.as_ref().unwrap_or(robot);
     let (mechanism, dynamics) = (&robot.mechanism, Dynamics::of(&robot.mechanism));
     let mut author =
         Author { robot, settings, dynamics, dice: Dice { mechanism, seed: settings.seed } };
@@ -55,6 +64,7 @@ pub(crate) fn generate(robot: &Arc<RobotFile>, settings: &Settings) -> Vec<Scena
         Err(why_not) => motions[0].warnings.push(why_not),
     }
     motions.extend(author.dice.floats().then(|| author.thrown()));
+    motions.extend(mechanism.has(Feature::Servos).then(|| author.servo()));
     motions
 }
 
@@ -80,7 +90,7 @@ impl Author<'_> {
         });
         let inputs = Schedule::from_rows(rows.into()).expect("thirds of a duration rise from zero");
         let description = "Every joint is driven one way, back, and forth again";
-        let setting = RobotScenario::new(self.robot.clone(), gravity, initial, inputs);
+        let setting = self.setting(gravity, initial, inputs);
         scenario("driven", description, clock, setting)
     }
 
@@ -103,6 +113,33 @@ impl Author<'_> {
         self.undriven("thrown", "Thrown with a spin", initial)
     }
 
+    fn servo(&mut self) -> Scenario {
+        let (initial, clock) = (self.dice.pose("servo"), clock(self.settings.timestep, DURATION));
+        let step = self.dice.joint_draws("servo step", SERVO_STEP);
+        let rows = [(0, 1.0, 0.0), (1, -0.5, -1.0)].map(|(half, share, rate)| {
+            let positions = initial
+                .positions
+                .iter()
+                .zip(&step)
+                .map(|(start, step)| rounded(start + share * step));
+            let velocities = step.iter().map(|step| rounded(rate * step / DURATION));
+            (
+                clock.time(half * clock.steps() / 2),
+                Targets::new(positions.collect(), velocities.collect()),
+            )
+        });
+        let inputs = Schedule::constant(Input::zero(step.len()));
+        let mut setting = self.setting(Conditions::DEFAULT_GRAVITY, initial, inputs);
+        setting.targets =
+            Schedule::from_rows(rows.into()).expect("halves of a duration rise from zero");
+        scenario(
+            "servo",
+            "Every servo is sent one way, and then back past its start",
+            clock,
+            setting,
+        )
+    }
+
     /// So slow a motion needs no fine step, unless damping or friction could stop it in one.
     fn drifting(&mut self) -> Result<Scenario, Diagnostic> {
         let mut initial = self.dice.pose("drifting");
@@ -111,16 +148,18 @@ impl Author<'_> {
         let coarse = rounded(DRIFT_STEP_FACTOR * self.settings.timestep);
         let stiff =
             self.dynamics.fastest_damping_rate(&initial).is_ok_and(|rate| rate * coarse > 1.0);
-        let rubs = self.robot.mechanism.joints().iter().any(|joint| joint.friction > 0.0);
-        let timestep = if stiff || rubs || coarse > 0.02 { self.settings.timestep } else { coarse };
+        let resists = self.robot.mechanism.joints().iter().any(|joint| joint.friction > 0.0)
+            || is_sprung(&self.robot.mechanism);
+        let timestep =
+            if stiff || resists || coarse > 0.02 { self.settings.timestep } else { coarse };
         // Only losses are made up for, since an effort keeps a body awake in some engines.
-        let efforts = self.losses(&initial.velocities).map(rounded).collect();
+        let efforts = self.losses(&initial, &initial.velocities).map(rounded).collect();
         let inputs = Schedule::constant(Input { efforts, base_wrench: Wrench::default() });
         let clock = clock(timestep, DRIFT_DURATION);
-        let setting = RobotScenario::new(self.robot.clone(), Vector3::zeros(), initial, inputs);
+        let setting = self.setting(Vector3::zeros(), initial, inputs);
         let mut scenario = scenario("drifting", "", clock, setting);
         let fastest = speeds.iter().fold(0.0, |fastest, speed| speed.abs().max(fastest));
-        let share = if rubs { drift_share(&scenario, fastest)? } else { WIDEST_SHARE };
+        let share = if resists { drift_share(&scenario, fastest)? } else { WIDEST_SHARE };
         scenario.description = format!(
             "Every joint creeps along without gravity. This asks only that nothing falls asleep, \
              so the tolerance is {:.0}% of the motion",
@@ -132,10 +171,25 @@ impl Author<'_> {
         Ok(scenario)
     }
 
+    /// Servos hold the start, unless the motion sends them elsewhere.
+    fn setting(
+        &self,
+        gravity: Vector3<f64>,
+        initial: State,
+        inputs: Schedule<Input>,
+    ) -> RobotScenario {
+        let held = self.robot.mechanism.joints().iter().zip(&initial.positions);
+        let held: Vec<f64> =
+            held.map(|(joint, &at)| if joint.kp == 0.0 { 0.0 } else { at }).collect();
+        let mut setting = RobotScenario::new(self.robot.clone(), gravity, initial, inputs);
+        setting.targets = Schedule::constant(Targets::holding(&held));
+        setting
+    }
+
     fn undriven(&self, name: &str, description: &str, initial: State) -> Scenario {
         let inputs = Schedule::constant(Input::zero(initial.positions.len()));
         let gravity = Conditions::DEFAULT_GRAVITY;
-        let setting = RobotScenario::new(self.robot.clone(), gravity, initial, inputs);
+        let setting = self.setting(gravity, initial, inputs);
         scenario(name, description, clock(self.settings.timestep, DURATION), setting)
     }
 
@@ -149,16 +203,20 @@ impl Author<'_> {
     ) -> Input {
         let (coordinates, mut forces) =
             (state.coordinates(), self.dynamics.inverse(gravity, state, accelerations).to_vec());
-        let losses = self.losses(&speeds[coordinates.joint_dofs()]);
+        let losses = self.losses(state, &speeds[coordinates.joint_dofs()]);
         let of_joints = forces[coordinates.joint_dofs()].iter_mut();
         of_joints.zip(losses).for_each(|(force, loss)| *force += loss);
         coordinates.input(&forces.into_iter().map(rounded).collect::<Vec<_>>())
     }
 
-    /// What damping and friction take from each joint at its speed.
-    fn losses(&self, speeds: &[f64]) -> impl Iterator<Item = f64> {
-        let joints = self.robot.mechanism.joints().iter().zip(speeds);
-        joints.map(|(joint, speed)| joint.damping * speed + joint.friction.copysign(*speed))
+    /// What its spring, damping, kd and friction take from each joint at a pose and a speed.
+    fn losses(&self, pose: &State, speeds: &[f64]) -> impl Iterator<Item = f64> {
+        let joints = self.robot.mechanism.joints().iter().zip(speeds).zip(&pose.positions);
+        joints.map(|((joint, speed), position)| {
+            (joint.damping + joint.kd) * speed
+                + joint.friction.copysign(*speed)
+                + joint.stiffness * (position - joint.spring_position)
+        })
     }
 }
 
@@ -183,7 +241,7 @@ fn drift_share(scenario: &Scenario, speed: f64) -> Result<f64, Diagnostic> {
     }
     Err(Diagnostic::new(
         "there is no `drifting` motion, so an engine that puts slow bodies to sleep may pass: at \
-         this step, correct schemes cannot follow so slow a motion against this robot's friction",
+         this step, correct schemes cannot follow so slow a motion against this robot's friction or springs",
         "check with a finer --timestep to have one",
     ))
 }

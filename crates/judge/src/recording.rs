@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use backend::{EngineError, Simulation};
 use model::scenario::RobotScenario;
-use model::{Clock, Conditions, Input, States};
+use model::{Clock, Conditions, Feature, Input, States};
 
 use crate::{Experiment, Refusal, Result};
 
@@ -27,7 +27,8 @@ impl Experiment {
         clock: Clock,
         mut visit: impl FnMut(usize, &[f64]) -> ControlFlow<()>,
     ) -> Result<()> {
-        let RobotScenario { gravity, initial, .. } = self.setting();
+        let RobotScenario { gravity, initial, targets, .. } = self.setting();
+        let has_servos = self.mechanism().has(Feature::Servos);
         let conditions = Conditions { gravity: *gravity, timestep: clock.timestep() };
         simulation.reset(&conditions, initial)?;
         let mut next_input = self.system.controller(clock);
@@ -45,7 +46,13 @@ impl Experiment {
             if step == clock.steps() {
                 return Ok(());
             }
-            let held_until = next_input(step, batch.row(batch.len() - 1), &mut input);
+            let mut held_until = next_input(step, batch.row(batch.len() - 1), &mut input);
+            if has_servos {
+                simulation.aim(targets.at(clock.time(step)))?;
+                let change = targets.next_change(clock.time(step));
+                held_until =
+                    change.map_or(held_until, |at| clock.first_step_from(at).min(held_until));
+            }
             let count = (held_until.min(clock.steps()) - step).min(longest_batch);
             batch.clear();
             simulation.step(&input, count, &mut batch)?;
@@ -110,6 +117,9 @@ impl Experiment {
         let (clock, mut start) = (self.clock(), self.setting().initial.clone());
         let (mut tabulate, mut row) = (self.tabulator(), Vec::new());
         let stretch = (SOLVED_VALUES / start.coordinates().width().max(1)).max(1);
+        // Each stretch starts as a sampled controller acts.
+        let period = self.setting().control_period.and_then(|period| clock.steps_in(period));
+        let stretch = stretch.next_multiple_of(period.unwrap_or(1));
         let (mut error, mut warnings) = (0.0, BTreeSet::new());
         'stretches: for first in (0..clock.steps()).step_by(stretch) {
             let (steps, since) = (first..=clock.steps().min(first + stretch), clock.time(first));

@@ -4,7 +4,7 @@ use std::iter;
 
 use analytic::recurrence::{Recurrence, Scheme};
 use backend::Simulation;
-use model::{Conditions, Input, Mechanism, State, States};
+use model::{Conditions, Input, Mechanism, State, States, Targets};
 
 use crate::{Experiment, Result};
 
@@ -25,6 +25,11 @@ impl Textbook<'_> {
 impl Simulation for Textbook<'_> {
     fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<()> {
         self.recurrence = Some(Recurrence::start(self.mechanism, self.scheme, conditions, state));
+        Ok(())
+    }
+
+    fn aim(&mut self, targets: &Targets) -> Result<()> {
+        self.recurrence.iter_mut().for_each(|recurrence| recurrence.aim(targets));
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use crate::{EngineMotion, ReferenceMotion, Refusal, Result, Settings, findings, 
 
 /// Raised whenever a release changes the generated motions, the tolerances, the findings or the
 /// built-in suite, so that a baseline knows what it can still compare.
-const METHOD: u32 = 1;
+const METHOD: u32 = 2;
 
 /// The motions of one robot, solved once for every engine.
 pub struct Trial {

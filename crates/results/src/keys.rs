@@ -60,6 +60,8 @@ spelled! {
         },
         /// That a moving joint is on this link, even if its origin is zero.
         HangsFrom(String),
+        /// The multiplier and the offset with which a joint follows the one of this name.
+        Mimics(String),
     }
     Axes = "x and y axes",
     Axis = "axis",
@@ -92,6 +94,16 @@ spelled! {
     Gravity = "gravity",
     InitialBaseState = "initial base state",
     BaseWrench = "base wrench",
+    Armature = "armature",
+    Stiffness = "stiffness",
+    SpringPosition = "spring position",
+    Kp = "kp",
+    Kd = "kd",
+    EffortClamp = "enforced effort limit",
+    GravityCompensation = "gravity compensation",
+    Target = "target",
+    TargetVelocity = "target velocity",
+    ControlPeriod = "control period",
 }
 
 impl CheckKind {
@@ -192,6 +204,8 @@ fn parse(phrase: &str) -> (Part, Quantity) {
         (closed(part), Quantity::Origin { parent: parent.into(), child: child.into() })
     } else if let Some((part, parent)) = naming("` hangs from `") {
         (closed(part), Quantity::HangsFrom(parent.into()))
+    } else if let Some((part, leader)) = naming("` mimics `") {
+        (closed(part), Quantity::Mimics(leader.into()))
     } else if let Some((part, quantity)) = phrase.rsplit_once("` ") {
         (closed(part), Quantity::spelled(quantity))
     } else if let Some(quantity) = phrase.strip_prefix("boat ") {
@@ -232,5 +246,6 @@ written!(Part, |part| match part {
 written!(Quantity, |quantity| match quantity {
     Quantity::Origin { parent, child } => format!("origin, from `{parent}` to `{child}`"),
     Quantity::HangsFrom(parent) => format!("hangs from `{parent}`"),
+    Quantity::Mimics(leader) => format!("mimics `{leader}`"),
     plain => plain.spelling().into(),
 });

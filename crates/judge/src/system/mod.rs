@@ -1,6 +1,7 @@
 //! What is particular to a robot, and to a boat. The rest of the judge sees only [`System`].
 
 pub(crate) mod boat;
+mod drives;
 pub(crate) mod robot;
 
 use analytic::{ReferenceError, Solution};

@@ -3,48 +3,85 @@
 use analytic::multibody::{self, Dynamics};
 use analytic::pendulum;
 use model::scenario::RobotScenario;
-use model::{BaseState, Clock, Motion, State};
+use model::{BaseState, Clock, Feature, Motion, RobotFile, State};
 use results::record::ScenarioRecord;
 use results::{Coordinate, Unit};
 
+use super::drives;
 use super::{Controller, Solved, System, Tabulator, coordinate};
 use crate::{figure, fingerprint};
 
-impl System for RobotScenario {
+pub(crate) struct Robot {
+    scenario: RobotScenario,
+    /// Without the servos and clamps that a sampled controller stands in for.
+    in_engine: RobotScenario,
+}
+
+impl Robot {
+    pub(crate) fn new(scenario: RobotScenario) -> Self {
+        let mut in_engine = scenario.clone();
+        if scenario.control_period.is_some() {
+            in_engine.robot = RobotFile::clone(&scenario.robot)
+                .without(&[Feature::Servos, Feature::EffortLimits])
+                .into();
+        }
+        Self { scenario, in_engine }
+    }
+}
+
+impl System for Robot {
     fn setting(&self) -> &RobotScenario {
-        self
+        &self.in_engine
     }
 
     fn is_open_loop(&self) -> bool {
-        true
+        self.scenario.control_period.is_none()
     }
 
     fn controller(&self, clock: Clock) -> Controller<'_> {
-        Box::new(move |step, _, input| {
+        let RobotScenario { inputs, initial, control_period, .. } = &self.scenario;
+        let (mut state, mut samples) = (initial.clone(), 0);
+        Box::new(move |step, row, input| {
             let time = clock.time(step);
-            input.clone_from(self.inputs.at(time));
-            self.inputs.next_change(time).map_or(usize::MAX, |at| clock.first_step_from(at))
+            let change =
+                inputs.next_change(time).map_or(usize::MAX, |at| clock.first_step_from(at));
+            let Some(period) = *control_period else {
+                input.clone_from(inputs.at(time));
+                return change;
+            };
+            let due = |sample| clock.first_step_from(Clock::new(period, 0).time(sample));
+            while due(samples) <= step {
+                state.set_from_row(row);
+                (*input, samples) = (self.scenario.sampled_input(time, &state), samples + 1);
+            }
+            input.base_wrench = inputs.at(time).base_wrench;
+            change.min(due(samples))
         })
     }
 
     fn solve(&self, since: f64, start: &State, times: &[f64]) -> Solved {
-        let mut rest = self.clone();
-        (rest.initial, rest.inputs) = (start.clone(), self.inputs.since(since));
+        let mut rest = self.scenario.clone();
+        (rest.inputs, rest.targets) = (rest.inputs.since(since), rest.targets.since(since));
+        rest.initial = start.clone();
         pendulum::trajectory(&rest, times).unwrap_or_else(|| multibody::trajectory(&rest, times))
     }
 
     fn columns(&self) -> Vec<String> {
-        let floating = self.initial.base.is_some();
+        let floating = self.scenario.initial.base.is_some();
         let base =
             BaseState::COLUMNS.iter().filter(|_| floating).map(|name| format!("base.{name}"));
-        let joints = self.robot.mechanism.joints().iter().flat_map(|joint| {
+        let joints = self.scenario.robot.mechanism.joints().iter().flat_map(|joint| {
             ["position", "velocity"].map(|quantity| format!("{}.{quantity}", joint.name))
         });
         let momenta = ["momentum", "angular_momentum"]
             .into_iter()
             .filter(|_| floating)
             .flat_map(|name| ["x", "y", "z"].map(|axis| format!("{name}_{axis}")));
-        base.chain(joints).chain(["energy".into()]).chain(momenta).collect()
+        base.chain(joints)
+            .chain(["energy".into()])
+            .chain(momenta)
+            .chain(drives::columns(&self.scenario))
+            .collect()
     }
 
     fn coordinates(&self) -> Vec<Coordinate> {
@@ -55,32 +92,33 @@ impl System for RobotScenario {
             velocity: None,
             unit: Unit::Quaternion,
         });
-        let joints = self.robot.mechanism.joints().iter().map(|joint| {
+        let joints = self.scenario.robot.mechanism.joints().iter().map(|joint| {
             let unit = if joint.motion() == Motion::Turn { Unit::Rad } else { Unit::M };
             coordinate(format!("{}.position", joint.name), format!("{}.velocity", joint.name), unit)
         });
-        let base = along.into_iter().chain(turn).filter(|_| self.initial.base.is_some());
+        let base = along.into_iter().chain(turn).filter(|_| self.scenario.initial.base.is_some());
         base.chain(joints).collect()
     }
 
     fn tabulator(&self) -> Tabulator<'_> {
-        let mut dynamics = Dynamics::of(&self.robot.mechanism);
-        Box::new(move |_, as_given, state, row| {
-            // A quaternion that is not unit stays so.
-            row.extend(&as_given[..state.coordinates().joint_positions().start]);
+        let mut dynamics = Dynamics::of(&self.scenario.robot.mechanism);
+        let mut tabulate_drives = drives::tabulator(&self.scenario);
+        Box::new(move |time, state, row| {
+            row.extend(state.base.iter().flat_map(BaseState::to_row));
             for (position, velocity) in state.positions.iter().zip(&state.velocities) {
                 row.extend([position, velocity]);
             }
-            row.push(dynamics.energy(&self.gravity, state).total());
+            row.push(dynamics.energy(&self.scenario.gravity, state).total());
             if state.base.is_some() {
                 let momentum = dynamics.momentum(state);
                 row.extend(momentum.linear.iter().chain(&momentum.angular));
             }
+            tabulate_drives(time, state, row);
         })
     }
 
     fn describe(&self, record: &mut ScenarioRecord) {
-        record.figure = Some(figure::of(&self.robot.mechanism));
-        fingerprint::parts(self.robot.mechanism.parts(), record);
+        record.figure = Some(figure::of(&self.scenario.robot.mechanism));
+        fingerprint::parts(self.scenario.robot.mechanism.parts(), record);
     }
 }

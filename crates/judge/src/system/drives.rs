@@ -1,0 +1,50 @@
+//! The columns of a robot's table that show its targets and drives.
+
+use model::Clock;
+use model::mechanism::Joint;
+use model::scenario::RobotScenario;
+
+use super::Tabulator;
+
+const COLUMNS: [&str; 4] = ["target", "target_velocity", "drive", "saturated"];
+
+/// Of one value for each of [`COLUMNS`], those that a joint has.
+fn shown<T>(joint: &Joint, values: [T; 4]) -> impl Iterator<Item = T> + use<T> {
+    let clamps = joint.effort_clamp.is_some();
+    let has = [joint.kp != 0.0, joint.kd != 0.0, joint.has_servo() || clamps, clamps];
+    values.into_iter().zip(has).filter_map(|(value, has)| has.then_some(value))
+}
+
+pub(super) fn columns(scenario: &RobotScenario) -> impl Iterator<Item = String> {
+    let joints = scenario.robot.mechanism.joints().iter();
+    joints.flat_map(|joint| shown(joint, COLUMNS).map(|column| format!("{}.{column}", joint.name)))
+}
+
+/// The drive is the model's own law at the table's states. An engine may apply another.
+pub(super) fn tabulator(scenario: &RobotScenario) -> Tabulator<'_> {
+    let mechanism = &scenario.robot.mechanism;
+    if columns(scenario).next().is_none() {
+        return Box::new(|_, _, _| {});
+    }
+    let (mut held, mut samples) = (Vec::new(), 0);
+    Box::new(move |time, state, row| {
+        let due = |sample| scenario.control_period.map(|it| Clock::new(it, 0).time(sample));
+        if due(samples).is_none_or(|due| due <= time) {
+            let (input, targets) = (scenario.inputs.at(time), scenario.targets.at(time));
+            held.clear();
+            for (index, joint) in mechanism.joints().iter().enumerate() {
+                let demand = mechanism.demand(index, state, input, targets);
+                let drive = joint.clamped(demand);
+                let saturated = f64::from(drive.abs() < demand.abs());
+                held.extend(shown(
+                    joint,
+                    [targets.positions[index], targets.velocities[index], drive, saturated],
+                ));
+            }
+        }
+        while due(samples).is_some_and(|due| due <= time) {
+            samples += 1;
+        }
+        row.extend(&held);
+    })
+}
