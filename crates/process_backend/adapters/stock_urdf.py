@@ -10,16 +10,23 @@ from xml.parsers import expat
 from harness_adapter import Simulation, Urdf
 
 
-def prepare(urdf: Urdf, simulation: Simulation, mesh_formats: Collection[str]) -> Element:
-    """The `<robot>` element without mimic, and with each mesh either found or left out.
+def prepare(
+    urdf: Urdf,
+    simulation: Simulation,
+    mesh_formats: Collection[str],
+    features: Collection[str] = (),
+) -> Element:
+    """The `<robot>` element, with each mesh either found or left out.
 
     `mesh_formats` are the endings that the importer reads, such as ".stl". Whatever is changed is
-    added to the simulation's notes.
+    added to the simulation's notes. Pass `model.features`: each `<mimic>` is removed unless they
+    include `mimic`. Each `<limit>` stays as written, since every engine lifts stops in its own way.
     """
     robot = _parse(urdf.text)
-    for joint in robot.findall("joint"):
-        for mimic in joint.findall("mimic"):
-            joint.remove(mimic)
+    if "mimic" not in features:
+        for joint in robot.findall("joint"):
+            for mimic in joint.findall("mimic"):
+                joint.remove(mimic)
     absent: set[str] = set()
     unreadable: set[str] = set()
     for link in robot.findall("link"):
