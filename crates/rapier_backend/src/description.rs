@@ -44,7 +44,15 @@ fn advice(cause: Cause, settings: &Settings) -> Option<String> {
     if settings.fixes(cause) {
         return beyond_remedy(cause, settings.joints).map(String::from);
     }
-    let remedy = remedy(cause, settings.joints)?;
+    let Some(remedy) = remedy(cause, settings.joints) else {
+        let fitted = [Cause::Armature, Cause::Spring, Cause::Coupling].contains(&cause);
+        return fitted.then(|| {
+            format!(
+                "Only Rapier's multibody joints have rotors, springs and couplings. To try them, \
+                 leave out `joints=impulse` and add the option `fix={cause}`."
+            )
+        });
+    };
     // A tilted base and a tilted gravity move the joints alike, and have one remedy.
     let fix = if cause == Cause::Gravity { Cause::Kinematics } else { cause };
     (!settings.fixes(fix)).then(|| format!("{remedy} To try it, add the option `fix={fix}`."))
@@ -102,6 +110,30 @@ fn remedy(cause: Cause, joints: Joints) -> Option<&'static str> {
             "Rapier divides each step into `num_solver_iterations` substeps, 4 by default. Set it \
              to 1 for a true step of `dt`, and choose `dt` for the accuracy that you need."
         }
+        (Cause::Armature, Joints::Multibody) => {
+            "Rapier's importer reads no rotor inertia. Set each joint's, times the square of its \
+             gear ratio, in `multibody.armature_mut()` at its link's `assembly_id()`."
+        }
+        (Cause::Spring, Joints::Multibody) => {
+            "Rapier's importer reads no joint springs. Call `link.joint.set_spring(axis, \
+             stiffness, rest)`, where `axis` is 3 for a hinge and 0 for a slider."
+        }
+        (Cause::Servo, Joints::Multibody) => {
+            "Rapier's motors are `AccelerationBased` by default, which multiplies the gains by the \
+             inertia about the joint. Call `set_motor_model(axis, MotorModel::ForceBased)` for \
+             gains in N·m/rad, and raise `num_internal_pgs_iterations` for several motors."
+        }
+        (Cause::Effort, Joints::Multibody) => {
+            "Rapier's importer ignores a <limit>'s effort, and `set_motor_max_force` limits only \
+             the motor, not torques on the bodies. Clamp those yourself, or send them through a \
+             `ForceBased` motor by adding effort / stiffness to its target."
+        }
+        (Cause::Coupling, Joints::Multibody) => {
+            "Rapier's importer ignores <mimic>. Call `multibody.add_dof_coupling` with the leader \
+             as `link1`, the follower as `link2` and the multiplier as `coeff`. With several \
+             constraints, raise `num_internal_pgs_iterations` and \
+             `num_internal_stabilization_iterations`."
+        }
         _ => return None,
     })
 }
@@ -115,6 +147,18 @@ fn beyond_remedy(cause: Cause, joints: Joints) -> Option<&'static str> {
         (_, Joints::Impulse) => Some(
             "Use multibody joints, which hold exactly, or raise `num_internal_pgs_iterations` \
              (`passes=N`).",
+        ),
+        (Cause::Servo | Cause::Coupling, Joints::Multibody) => Some(
+            "Rapier solves motors and couplings one at a time, which converges slowly where light \
+             links carry heavy ones. Raise `num_internal_pgs_iterations` (`passes=N`).",
+        ),
+        (Cause::Armature, Joints::Multibody) => Some(
+            "Set each joint's rotor inertia, times the square of its gear ratio, in \
+             `multibody.armature_mut()` at its link's `assembly_id()`.",
+        ),
+        (Cause::Spring, Joints::Multibody) => Some(
+            "Give each spring to `link.joint.set_spring`. Rapier integrates it implicitly, which \
+             damps it as a damping of `dt` times the stiffness would, so lower `dt` for a stiff one.",
         ),
         (_, Joints::Multibody) => None,
     }

@@ -5,6 +5,7 @@
 //! `fix=CAUSE` then applies one of the matched profile's remedies to it.
 
 mod description;
+mod features;
 mod inertia;
 mod overrides;
 mod panics;
@@ -27,7 +28,7 @@ mod single {
 }
 
 use backend::{Backend, Description, EngineError, Options, Precision, Simulation};
-use model::RobotFile;
+use model::{Feature, RobotFile};
 
 use settings::Settings;
 
@@ -53,6 +54,10 @@ impl Backend for Rapier {
 
     fn describe(&self, options: &Options) -> Result<Description, EngineError> {
         Ok(description::describe(&Settings::new(options)?))
+    }
+
+    fn features(&self, options: &Options) -> Vec<Feature> {
+        Settings::new(options).map(|settings| features::listed(&settings)).unwrap_or_default()
     }
 
     fn build(&self, options: &Options, robot: &RobotFile) -> Loaded {

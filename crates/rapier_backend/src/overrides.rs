@@ -61,6 +61,16 @@ pub(crate) const MOTORS: Trap = Trap {
     default: "none",
     reason: "Impulse joints have no other damping or friction",
 };
+pub(crate) const MOTOR_MODEL: Trap = Trap {
+    setting: "JointMotor::model",
+    default: "AccelerationBased",
+    reason: "It multiplies a servo's gains by the inertia about its joint",
+};
+pub(crate) const COUPLING_PASSES: Trap = Trap {
+    setting: "num_internal_stabilization_iterations",
+    default: "1",
+    reason: "One pass leaves the correction of a coupling's drift in the velocities",
+};
 pub(crate) const SLEEP: Trap = Trap {
     setting: "can_sleep",
     default: "true",

@@ -3,7 +3,7 @@
 use backend::{Cause, EngineError, Options, Precision};
 
 /// The causes that `fix=` can remove from the stock profile.
-pub(crate) const REMEDIES: [Cause; 7] = [
+pub(crate) const REMEDIES: [Cause; 12] = [
     Cause::Damping,
     Cause::Sleep,
     Cause::Inertia,
@@ -11,6 +11,11 @@ pub(crate) const REMEDIES: [Cause; 7] = [
     Cause::Kinematics,
     Cause::SpeedCap,
     Cause::Timestep,
+    Cause::Armature,
+    Cause::Spring,
+    Cause::Servo,
+    Cause::Effort,
+    Cause::Coupling,
 ];
 
 // Beyond these a step costs so much that the run looks hung.

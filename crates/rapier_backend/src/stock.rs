@@ -4,21 +4,22 @@ use std::path::Path;
 
 use backend::{Cause, EngineError};
 use model::mechanism::Link;
-use model::{Geometry, Mechanism, RobotFile, ShapeRole};
+use model::{Feature, Geometry, Mechanism, RobotFile, ShapeRole};
 use rapier3d::prelude::{InteractionGroups, JointAxesMask, RigidBodyHandle};
 use rapier3d_urdf::{
     UrdfJoint, UrdfLinkHandle, UrdfLoaderOptions, UrdfMultibodyOptions, UrdfRobot, urdf_rs,
 };
 
-use crate::Loaded;
 use crate::overrides::{COLLIDERS, CONTACTS, FIXED_ROOT, LIMITS, SQUEEZE};
 use crate::settings::{Joints, Settings};
 use crate::single::world::{Connection, Dof, Scene};
+use crate::{Loaded, features};
 
 pub(crate) fn load(robot: &RobotFile, settings: &Settings) -> Loaded {
     let mechanism = &robot.mechanism;
     let (links, floating_base) =
         (mechanism.parts().links(), mechanism.coordinates().floating_base());
+    let by_hand = features::set_by_hand(robot, settings)?;
     let mut scene = Scene::new(settings.joints);
     let options = loader_options(&mut scene, floating_base, settings);
     let (mut imported, file) = import(&robot.text, options.clone())?;
@@ -29,6 +30,9 @@ pub(crate) fn load(robot: &RobotFile, settings: &Settings) -> Loaded {
         SQUEEZE.record(&mut scene.setup, false);
         let options = UrdfLoaderOptions { squeeze_empty_fixed_links: false, ..options };
         (imported, _) = import(&robot.text, options)?;
+    }
+    if !robot.in_text.has(Feature::PositionLimits) {
+        clear_limits(&mut scene, &mut imported);
     }
 
     let names: Vec<&str> =
@@ -49,7 +53,7 @@ pub(crate) fn load(robot: &RobotFile, settings: &Settings) -> Loaded {
     } else {
         note_meshes(&mut scene, links);
     }
-    Ok(scene.into_simulation(mechanism, settings))
+    scene.into_simulation(mechanism, &by_hand, settings)
 }
 
 fn loader_options(
@@ -89,16 +93,19 @@ fn dof(joint: &UrdfJoint, file: &urdf_rs::Robot, mechanism: &Mechanism) -> Optio
     Some(Dof { index, motion: mechanism.joints()[index].motion() })
 }
 
-/// Inserts the robot the importer's own way, and returns the body of each of its links.
-fn insert(
-    scene: &mut Scene,
-    mut imported: UrdfRobot,
-    dof: impl Fn(&UrdfJoint) -> Option<Dof>,
-) -> Vec<RigidBodyHandle> {
+fn clear_limits(scene: &mut Scene, imported: &mut UrdfRobot) {
     for joint in imported.joints.iter_mut().filter(|joint| !joint.joint.limit_axes.is_empty()) {
         joint.joint.limit_axes = JointAxesMask::empty();
         LIMITS.record(&mut scene.setup, "none");
     }
+}
+
+/// Inserts the robot the importer's own way, and returns the body of each of its links.
+fn insert(
+    scene: &mut Scene,
+    imported: UrdfRobot,
+    dof: impl Fn(&UrdfJoint) -> Option<Dof>,
+) -> Vec<RigidBodyHandle> {
     let joints = imported.joints.clone();
     let sets = &mut scene.sets;
     let (bodies, colliders) = (&mut sets.bodies, &mut sets.colliders);

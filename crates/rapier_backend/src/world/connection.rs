@@ -2,7 +2,9 @@
 
 use model::Motion;
 
-use super::rapier::prelude::{GenericJoint, Pose, RigidBodyHandle, RigidBodySet, Vector};
+use super::rapier::prelude::{
+    GenericJoint, JointAxis, Pose, RigidBodyHandle, RigidBodySet, Vector,
+};
 
 /// The one freedom of a joint that moves: along or about the x axis of the joint's frame.
 #[derive(Debug, Clone, Copy)]
@@ -10,6 +12,16 @@ pub(crate) struct Dof {
     /// The joint's place in states and inputs.
     pub(crate) index: usize,
     pub(crate) motion: Motion,
+}
+
+impl Dof {
+    /// As Rapier names it. As a number, it is the freedom's place in a joint's coordinates.
+    pub(super) fn axis(self) -> JointAxis {
+        match self.motion {
+            Motion::Turn => JointAxis::AngX,
+            Motion::Slide => JointAxis::LinX,
+        }
+    }
 }
 
 /// A joint between two of Rapier's bodies.

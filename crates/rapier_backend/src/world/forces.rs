@@ -2,8 +2,9 @@
 
 use model::{Input, Motion, Wrench};
 
+use super::Scene;
 use super::base::FreeBase;
-use super::connection::{Connection, moving};
+use super::connection::moving;
 use super::convert::{real, vector};
 use super::rapier::prelude::PhysicsWorld;
 
@@ -20,9 +21,13 @@ pub(super) fn clear(world: &mut PhysicsWorld) {
     }
 }
 
-pub(super) fn add_efforts(world: &mut PhysicsWorld, connections: &[Connection], efforts: &[f64]) {
+/// Leaves out the efforts that go through a motor.
+pub(super) fn add_efforts(world: &mut PhysicsWorld, scene: &Scene, efforts: &[f64]) {
     let bodies = &mut world.bodies;
-    for (joint, dof) in moving(connections) {
+    for (joint, dof) in moving(&scene.connections) {
+        if scene.motors.iter().any(|motor| motor.carries_effort_of(dof)) {
+            continue;
+        }
         let effort = joint.axis(bodies) * real(efforts[dof.index]);
         match dof.motion {
             Motion::Turn => {

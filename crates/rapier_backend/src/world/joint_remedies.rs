@@ -2,7 +2,6 @@
 
 use std::f64::consts::PI;
 
-use model::Motion;
 use model::mechanism::Joint;
 
 use super::Scene;
@@ -10,7 +9,7 @@ use super::connection::moving;
 use super::convert::real;
 use super::multibody::Slot;
 use super::rapier::prelude::{
-    GenericJointBuilder, JointAxesMask, JointAxis, MotorModel, Real, SpringCoefficients,
+    GenericJointBuilder, JointAxesMask, MotorModel, Real, SpringCoefficients,
 };
 use crate::overrides::{DAMPING, FRICTION, MOTORS, SOFTNESS, STABILIZATION};
 use crate::settings::Joints;
@@ -91,10 +90,7 @@ impl Scene {
         for (joint, dof) in moving(&self.connections) {
             let (gain, largest_force) = brake(&declared[dof.index]);
             if gain > 0.0 && largest_force > 0.0 {
-                let axis = match dof.motion {
-                    Motion::Turn => JointAxis::AngX,
-                    Motion::Slide => JointAxis::LinX,
-                };
+                let axis = dof.axis();
                 let motor = GenericJointBuilder::new(JointAxesMask::empty())
                     .local_frame1(joint.parent_from_joint)
                     .local_frame2(joint.child_from_joint)

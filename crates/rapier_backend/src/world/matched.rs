@@ -5,7 +5,7 @@ use model::mechanism::{Body, Joint};
 use model::{Mechanism, Motion, PrincipalInertia};
 use nalgebra::{Isometry3, UnitQuaternion, UnitVector3, Vector3};
 
-use super::convert::pose;
+use super::convert::{pose, real};
 use super::rapier::prelude::{
     FixedJointBuilder, GenericJoint, GenericJointBuilder, JointAxesMask, Pose, RigidBodyBuilder,
     RigidBodyHandle,
@@ -41,8 +41,11 @@ pub(crate) fn load_matched(mechanism: &Mechanism, settings: &Settings) -> Loaded
     }
     for (body, &handle) in mechanism.bodies().iter().zip(&handles) {
         scene.set_mass(handle, &body.name, &body.mass_properties);
+        if let Some(share) = body.gravity_compensation().filter(|&share| share != 0.0) {
+            scene.sets.bodies[handle].set_gravity_scale(real(1.0 - share), false);
+        }
     }
-    Ok(scene.into_simulation(mechanism, settings))
+    scene.into_simulation(mechanism, mechanism.joints(), settings)
 }
 
 /// Outside a multibody, Rapier moves a body by its inverse mass, and takes zero for infinite.

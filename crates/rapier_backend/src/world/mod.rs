@@ -3,11 +3,13 @@
 mod base;
 mod connection;
 mod convert;
+mod fittings;
 mod forces;
 mod impulse;
 mod joint_remedies;
 mod mass;
 mod matched;
+mod motors;
 mod multibody;
 mod remedies;
 mod scene;

@@ -1,19 +1,19 @@
 //! Joint states in a multibody, whose reduced coordinates are the truth: its bodies only follow.
 
-use model::{Motion, State};
+use model::State;
 
 use super::connection::{Connection, moving};
 use super::convert::{real, widen};
 use super::rapier::prelude::{
-    DIM, Multibody, MultibodyIndex, MultibodyJoint, MultibodyJointSet, PhysicsWorld,
-    RigidBodyHandle, RigidBodySet,
+    Multibody, MultibodyIndex, MultibodyJoint, MultibodyJointSet, PhysicsWorld, RigidBodyHandle,
+    RigidBodySet,
 };
 
 /// Where a multibody keeps the joint that carries a body.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Slot {
-    multibody: MultibodyIndex,
-    link: usize,
+    pub(super) multibody: MultibodyIndex,
+    pub(super) link: usize,
     /// Of its first freedom in the generalised vectors. It holds once [`update_poses`] has run.
     pub(super) offset: usize,
 }
@@ -84,11 +84,7 @@ pub(super) fn read(
     let joints = &world.multibody_joints;
     for (connection, dof) in moving(connections) {
         let slot = Slot::of(joints, connection.child);
-        let coordinate = match dof.motion {
-            Motion::Slide => 0,
-            Motion::Turn => DIM,
-        };
-        positions[dof.index] = widen(slot.joint(joints).coords()[coordinate]);
+        positions[dof.index] = widen(slot.joint(joints).coords()[dof.axis() as usize]);
         // A sleeping multibody stands still, but keeps the velocities that it fell asleep with.
         let asleep = world.bodies[connection.child].is_sleeping();
         let velocity = slot.multibody(joints).generalized_velocity()[slot.offset];

@@ -2,10 +2,11 @@
 
 use backend::Cause;
 use model::Mechanism;
+use model::mechanism::Joint;
 
 use super::rapier::prelude::{Real, RigidBodyActivation};
 use super::{Scene, multibody};
-use crate::overrides::{ANGULAR_CAP, LINEAR_CAP, SLEEP, SOLVER_PASSES, SUBSTEPS};
+use crate::overrides::{ANGULAR_CAP, COUPLING_PASSES, LINEAR_CAP, SLEEP, SOLVER_PASSES, SUBSTEPS};
 use crate::settings::{Joints, Settings};
 
 /// Gauss-Seidel passes where constraints are coupled. Rapier never stops early.
@@ -30,9 +31,17 @@ impl Scene {
         if !self.connections.is_empty() {
             self.apply_joint_remedies(mechanism, settings);
         }
-        if let Some(passes) = settings.passes.or(self.coupled.then_some(COUPLED_PASSES)) {
-            self.parameters.num_internal_pgs_iterations = passes;
-            SOLVER_PASSES.record(&mut self.setup, passes);
+    }
+
+    pub(super) fn set_passes(&mut self, joints: &[Joint], settings: &Settings) {
+        let Some(passes) = settings.passes.or(self.coupled.then_some(COUPLED_PASSES)) else {
+            return;
+        };
+        self.parameters.num_internal_pgs_iterations = passes;
+        SOLVER_PASSES.record(&mut self.setup, passes);
+        if joints.iter().any(|joint| joint.coupling.is_some()) {
+            self.parameters.num_internal_stabilization_iterations = passes;
+            COUPLING_PASSES.record(&mut self.setup, passes);
         }
     }
 

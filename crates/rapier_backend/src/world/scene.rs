@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 
-use backend::{Setup, Simulation};
-use model::Mechanism;
+use backend::Setup;
+use model::mechanism::Joint;
+use model::{Feature, Mechanism};
 
 use super::connection::{Connection, Dof};
+use super::motors::Motor;
 use super::rapier::prelude::{
     BroadPhaseBvh, ColliderSet, GenericJoint, ImpulseJointSet, IntegrationParameters,
     IslandManager, MultibodyJointSet, NarrowPhase, PhysicsWorld, RigidBodyHandle, RigidBodySet,
     Vector,
 };
 use super::simulation::RapierSimulation;
+use crate::Loaded;
 use crate::settings::{Joints, Settings};
 
 /// The parts of a Rapier world that hold the robot.
@@ -65,6 +68,7 @@ pub(crate) struct Scene {
     pub(crate) sets: Sets,
     pub(crate) joints: Joints,
     pub(crate) connections: Vec<Connection>,
+    pub(super) motors: Vec<Motor>,
     /// The root link's body, if the base floats.
     pub(crate) free_base: Option<RigidBodyHandle>,
     /// The root link's origin in its body's frame.
@@ -95,22 +99,28 @@ impl Scene {
         self.connections.push(Connection::new(parent, child, &joint, dof));
     }
 
-    /// Applies the remedies that the settings ask for.
+    /// Applies the remedies that the settings ask for, and fits the features of `joints`.
     pub(crate) fn into_simulation(
         mut self,
         mechanism: &Mechanism,
+        joints: &[Joint],
         settings: &Settings,
-    ) -> Box<dyn Simulation> {
+    ) -> Loaded {
         self.sort_parents_first();
         self.apply_remedies(mechanism, settings);
         // Rapier would do this in the first step, which is too late for the forces on that step.
         for (_, body) in self.sets.bodies.iter_mut() {
             body.recompute_mass_properties_from_colliders(&self.sets.colliders);
         }
-        if self.joints == Joints::Multibody {
+        // Stops, springs and couplings can all move a robot from zero, so none may act in that step.
+        if self.joints == Joints::Multibody && !mechanism.has(Feature::PositionLimits) {
             self.sets.settle(self.parameters);
         }
-        Box::new(RapierSimulation::new(self, mechanism.coordinates()))
+        if self.joints == Joints::Multibody {
+            self.fit(joints, settings)?;
+        }
+        self.set_passes(joints, settings);
+        Ok(Box::new(RapierSimulation::new(self, mechanism.coordinates())))
     }
 
     fn sort_parents_first(&mut self) {

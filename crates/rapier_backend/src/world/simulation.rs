@@ -1,7 +1,7 @@
 //! Resetting, stepping and recording.
 
 use backend::{EngineError, Setup, Simulation};
-use model::{Conditions, Coordinates, Input, State, States};
+use model::{Conditions, Coordinates, Input, State, States, Targets};
 
 use super::base::FreeBase;
 use super::convert::{real, vector};
@@ -14,6 +14,7 @@ use crate::settings::Joints;
 
 pub(super) struct RapierSimulation {
     robot: Robot,
+    targets: Targets,
     /// `None` before the first reset, and after a failure.
     run: Option<Run>,
 }
@@ -43,7 +44,8 @@ impl RapierSimulation {
             slot: Slot::find(&scene.sets.multibody_joints, body),
         });
 
-        Self { robot: Robot { scene, base, coordinates }, run: None }
+        let targets = Targets::zero(coordinates.joint_dofs().len());
+        Self { robot: Robot { scene, base, coordinates }, targets, run: None }
     }
 }
 
@@ -72,6 +74,15 @@ impl Simulation for RapierSimulation {
         Ok(())
     }
 
+    fn aim(&mut self, targets: &Targets) -> Result<(), EngineError> {
+        let joints = self.robot.coordinates.joint_dofs().len();
+        if targets.positions.len() != joints || targets.velocities.len() != joints {
+            return Err(EngineError::Failed("the targets are not this robot's".into()));
+        }
+        self.targets.clone_from(targets);
+        Ok(())
+    }
+
     fn step(&mut self, input: &Input, count: usize, out: &mut States) -> Result<(), EngineError> {
         let Some(run) = &mut self.run else {
             return Err(EngineError::Failed("Rapier needs a reset before it can step".into()));
@@ -81,8 +92,11 @@ impl Simulation for RapierSimulation {
         {
             return Err(EngineError::Failed("the input or the states are not this robot's".into()));
         }
-        let input = forces::any(input).then_some(input);
         panics::contain("stepping", || {
+            for motor in &self.robot.scene.motors {
+                motor.command(&mut run.world, &self.targets, &input.efforts);
+            }
+            let input = forces::any(input).then_some(input);
             for _ in 0..count {
                 run.step(&self.robot, input);
                 out.push_row(run.row.iter().copied());
@@ -126,7 +140,7 @@ impl Run {
             forces::clear(&mut self.world);
         }
         if let Some(input) = input {
-            forces::add_efforts(&mut self.world, &robot.scene.connections, &input.efforts);
+            forces::add_efforts(&mut self.world, &robot.scene, &input.efforts);
             if let Some(base) = &robot.base {
                 forces::add_wrench(&mut self.world, base, &input.base_wrench);
             }

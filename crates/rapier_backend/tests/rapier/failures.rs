@@ -11,7 +11,7 @@ fn options_that_cannot_hold_are_refused_by_name() {
         ("rapier:stock,precision=f64", "f32 only"),
         ("rapier:fix=damping", "rapier:stock,fix=damping"),
         ("rapier:stock,fix=dampign", "did you mean `damping`"),
-        ("rapier:stock,fix=armature", "cannot be `armature`"),
+        ("rapier:stock,fix=unexplained", "cannot be `unexplained`"),
         ("rapier:stock,fix=timestep,substeps=2", "both set"),
         ("rapier:substeps=0", "from 1 to"),
         ("rapier:substeps=1.5", "`1.5`"),
@@ -31,7 +31,7 @@ fn options_that_cannot_hold_are_refused_by_name() {
 fn each_remedy_is_advised_until_it_is_applied() {
     let stock = engine("rapier:stock").unwrap();
     let fix = stock.description().options.iter().find(|option| option.name == "fix").unwrap();
-    assert_eq!(fix.values.len(), 7);
+    assert_eq!(fix.values.len(), 12);
     for name in &fix.values {
         let (cause, option) = (Cause::named(name).unwrap(), format!("fix={name}"));
         assert!(stock.description().advice[&cause].contains(&option));

@@ -6,7 +6,9 @@
     reason = "tests keep the released names working"
 )]
 
+mod bare_drives;
 mod bare_rapier;
+mod drives;
 mod failures;
 mod free_body;
 mod impulse;
