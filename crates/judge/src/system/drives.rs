@@ -1,10 +1,8 @@
 //! The columns of a robot's table that show its targets and drives.
 
-use model::Clock;
 use model::mechanism::Joint;
 use model::scenario::RobotScenario;
-
-use super::Tabulator;
+use model::{Clock, State};
 
 const COLUMNS: [&str; 4] = ["target", "target_velocity", "drive", "saturated"];
 
@@ -21,15 +19,13 @@ pub(super) fn columns(scenario: &RobotScenario) -> impl Iterator<Item = String> 
 }
 
 /// The drive is the model's own law at the table's states. An engine may apply another.
-pub(super) fn tabulator(scenario: &RobotScenario) -> Tabulator<'_> {
+pub(super) fn tabulator(scenario: &RobotScenario) -> impl FnMut(f64, &State, &mut Vec<f64>) {
     let mechanism = &scenario.robot.mechanism;
-    if columns(scenario).next().is_none() {
-        return Box::new(|_, _, _| {});
-    }
+    let any = columns(scenario).next().is_some();
     let (mut held, mut samples) = (Vec::new(), 0);
-    Box::new(move |time, state, row| {
+    move |time, state, row| {
         let due = |sample| scenario.control_period.map(|it| Clock::new(it, 0).time(sample));
-        if due(samples).is_none_or(|due| due <= time) {
+        if any && due(samples).is_none_or(|due| due <= time) {
             let (input, targets) = (scenario.inputs.at(time), scenario.targets.at(time));
             held.clear();
             for (index, joint) in mechanism.joints().iter().enumerate() {
@@ -46,5 +42,5 @@ pub(super) fn tabulator(scenario: &RobotScenario) -> Tabulator<'_> {
             samples += 1;
         }
         row.extend(&held);
-    })
+    }
 }

@@ -103,8 +103,9 @@ impl System for Robot {
     fn tabulator(&self) -> Tabulator<'_> {
         let mut dynamics = Dynamics::of(&self.scenario.robot.mechanism);
         let mut tabulate_drives = drives::tabulator(&self.scenario);
-        Box::new(move |time, state, row| {
-            row.extend(state.base.iter().flat_map(BaseState::to_row));
+        Box::new(move |time, as_given, state, row| {
+            // A quaternion that is not unit stays so.
+            row.extend(&as_given[..state.coordinates().joint_positions().start]);
             for (position, velocity) in state.positions.iter().zip(&state.velocities) {
                 row.extend([position, velocity]);
             }
