@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use backend::{Engine, EngineError};
-use model::{Geometry, RobotFile, Shape, ShapeRole, States};
+use model::{Feature, Geometry, RobotFile, Shape, ShapeRole, States};
 use nalgebra::{Isometry3, Vector3};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -34,6 +34,8 @@ impl Specimen {
     /// Gives each bare link a collision box, so that there is a shape to recompute its inertia from.
     pub fn with_boxes(name: impl Into<String>, robot: &RobotFile) -> Self {
         let boxed = robot.mechanism.edited(|parts| {
+            // Faults are planted through the efforts, which a clamp would cut off.
+            parts.remove(Feature::EffortLimits);
             for link in parts.links_mut().iter_mut().filter(|link| link.shapes.is_empty()) {
                 let center = link.inertial.map(|inertial| inertial.link_from_inertial.translation);
                 link.shapes.extend(center.map(|center| Shape {

@@ -1,7 +1,7 @@
 //! The faults that are planted. Nothing here is shared with the diagnosis that must find them.
 
 use backend::Cause;
-use model::mechanism::{Builder, Link};
+use model::mechanism::{Builder, Joint, Link};
 use model::{Geometry, Mechanism, ShapeRole, States};
 use nalgebra::{Isometry3, Matrix3, UnitQuaternion, UnitVector3, Vector3};
 use rand::RngExt;
@@ -14,7 +14,7 @@ use crate::Trial;
 const SIZES: [f64; 2] = [0.001, 0.5];
 /// A damping of size 1 would stop a joint at this rate, in 1/s.
 const DAMPING_RATE: f64 = 5.0;
-/// A friction of size 1 would slow a joint by this, in rad/s² or m/s².
+/// A friction of size 1, or a spring at 1 rad or m, would slow a joint by this, in rad/s² or m/s².
 const DECELERATION: f64 = 10.0;
 /// A shift of size 1, in m.
 const LENGTH: f64 = 0.2;
@@ -63,6 +63,13 @@ kinds! {
     FrictionAdded, "friction added", Friction, Joint;
     Creep, "friction creeping", Friction, Joint;
     Armature, "armature", Armature, Joint;
+    ArmatureScaled, "armature scaled", Armature, Joint;
+    SpringAdded, "spring added", Spring, Joint;
+    Stiffness, "spring stiffness", Spring, Joint;
+    Kp, "kp", Servo, Joint;
+    Kd, "kd", Servo, Joint;
+    Multiplier, "mimic multiplier", Coupling, Joint;
+    MimicIgnored, "mimic ignored", Coupling, Joint;
     EffortScaled, "effort scaled", Effort, Joint;
     EffortClamped, "effort clamped", Effort, Joint;
     EffortLate, "effort late", Effort, Joint;
@@ -80,6 +87,21 @@ impl Kind {
 
     pub(super) fn cause(self) -> Cause {
         self.traits().1
+    }
+
+    /// Whether a joint has what it changes.
+    fn suits(self, joint: &Joint) -> bool {
+        match self {
+            Self::FrictionIgnored | Self::Creep => joint.friction > 0.0,
+            Self::ArmatureScaled => joint.armature > 0.0,
+            Self::Stiffness => joint.stiffness > 0.0,
+            Self::Kp => joint.kp > 0.0,
+            Self::Kd => joint.kd > 0.0,
+            Self::Multiplier | Self::MimicIgnored => joint.coupling.is_some(),
+            // A cap on the state would tear a follower from its leader.
+            Self::SpeedCap => joint.coupling.is_none(),
+            _ => true,
+        }
     }
 
     /// A step is only called too coarse for a model that is right, and an engine that does not
@@ -147,13 +169,12 @@ impl Fault {
     /// `None` if the robot has no place for it.
     pub(super) fn draw(kind: Kind, ground: &Ground, random: &mut ChaCha8Rng) -> Option<Self> {
         let mechanism = ground.mechanism;
-        let rubs =
-            |friction: f64| friction > 0.0 || !matches!(kind, Kind::FrictionIgnored | Kind::Creep);
+
         let places: Vec<(usize, Option<Part>)> = match kind.traits().2 {
             On::Engine => vec![(0, None)],
             On::Joint => {
                 let joints =
-                    mechanism.joints().iter().enumerate().filter(|(_, joint)| rubs(joint.friction));
+                    mechanism.joints().iter().enumerate().filter(|(_, joint)| kind.suits(joint));
                 joints.map(|(slot, joint)| (slot, Some(Part::Joint(joint.name.clone())))).collect()
             }
             On::Link => {
@@ -171,7 +192,7 @@ impl Fault {
             Kind::Center | Kind::OriginShifted => size * LENGTH,
             Kind::Damping | Kind::QuadraticDamping => size * DAMPING_RATE * joint().inertia,
             Kind::LinkDamping | Kind::QuadraticLinkDamping => size * DAMPING_RATE,
-            Kind::FrictionAdded => size * DECELERATION * joint().inertia,
+            Kind::FrictionAdded | Kind::SpringAdded => size * DECELERATION * joint().inertia,
             // The damping that stands in for friction, as steep as the step allows.
             Kind::Creep => random.random_range(0.02..0.15) * joint().inertia / ground.timestep,
             Kind::Armature => size * joint().inertia,
@@ -205,6 +226,14 @@ impl Fault {
                     Kind::Damping => joint.damping += self.amount,
                     Kind::FrictionAdded => joint.friction += self.amount,
                     Kind::FrictionIgnored | Kind::Creep => joint.friction = 0.0,
+                    Kind::ArmatureScaled => joint.armature *= 1.0 + self.amount,
+                    Kind::Stiffness => joint.stiffness *= 1.0 + self.amount,
+                    Kind::Kp => joint.kp *= 1.0 + self.amount,
+                    Kind::Kd => joint.kd *= 1.0 + self.amount,
+                    Kind::Multiplier => {
+                        joint.coupling.iter_mut().for_each(|it| it.multiplier *= 1.0 + self.amount)
+                    }
+                    Kind::MimicIgnored => joint.coupling = None,
                     _ => {}
                 }
             }

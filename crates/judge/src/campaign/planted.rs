@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use analytic::multibody::Dynamics;
 use backend::{Backend, Cause, Description, Engine, Options, Simulation};
-use model::{Conditions, Feature, Input, Mechanism, Motion, RobotFile, State, States};
+use model::{Conditions, Feature, Input, Mechanism, Motion, RobotFile, State, States, Targets};
 use nalgebra::Vector3;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -96,6 +96,11 @@ impl Simulation for Faulty {
         self.engine.reset(&self.conditions, state)
     }
 
+    fn aim(&mut self, targets: &Targets) -> Result<()> {
+        self.dynamics.aim(targets);
+        self.engine.aim(targets)
+    }
+
     fn step(&mut self, input: &Input, count: usize, states: &mut States) -> Result<()> {
         let (faults, mut after) = (self.faults.clone(), States::of(&self.state.coordinates()));
         for _ in 0..count {
@@ -128,6 +133,7 @@ impl Faulty {
                 input.efforts[index] = self.pending.pop_front_if(|_| due).unwrap_or(0.0);
             }
             Kind::QuadraticDamping => input.efforts[index] -= amount * speed() * speed().abs(),
+            Kind::SpringAdded => input.efforts[index] -= amount * self.state.positions[index],
             Kind::Creep => {
                 input.efforts[index] -=
                     (amount * speed()).clamp(-self.frictions[index], self.frictions[index])
