@@ -20,6 +20,12 @@ pub(crate) struct Drive {
     pub effort_limit: f64,
     /// Whether friction is at full strength from rest.
     pub grips: bool,
+    /// What an added spring pushes with at the declared `spring_position`.
+    pub preload: f64,
+    /// Is added to the servo's target.
+    pub target_offset: f64,
+    /// Whether the servo heeds its target velocity.
+    pub tracks_velocity: bool,
 }
 
 /// What an engine may do to a free base.
@@ -54,12 +60,24 @@ impl CandidateModel {
     pub(crate) fn declared(exam: &Examination) -> Self {
         let mut parts = exam.mechanism.parts().clone();
         parts.name.clear();
-        parts.links_mut().iter_mut().for_each(|link| *link = Link::new("", link.inertial));
+        parts.declarations.clear();
+        for link in parts.links_mut() {
+            let compensation = link.gravity_compensation;
+            *link = Link::new("", link.inertial);
+            link.gravity_compensation = compensation;
+        }
         for joint in parts.joints_mut() {
             (joint.name, joint.source) = Default::default();
         }
-        let drive =
-            Drive { quadratic_damping: 0.0, gain: 1.0, effort_limit: f64::INFINITY, grips: true };
+        let drive = Drive {
+            quadratic_damping: 0.0,
+            gain: 1.0,
+            effort_limit: f64::INFINITY,
+            grips: true,
+            preload: 0.0,
+            target_offset: 0.0,
+            tracks_velocity: true,
+        };
         Self {
             gravity: exam.conditions.gravity,
             drives: vec![drive; parts.joints().len()],
@@ -74,17 +92,25 @@ impl CandidateModel {
         self.parts.links()[link].mass_properties()
     }
 
-    /// Whether a link has the same mass and damping in another model.
+    /// Whether a link has the same mass, weight and damping in another model.
     pub(crate) fn has_link_of(&self, other: &Self, link: usize) -> bool {
-        self.parts.links()[link].inertial == other.parts.links()[link].inertial
+        let [own, others] = [self, other].map(|model| &model.parts.links()[link]);
+        (own.inertial, own.gravity_compensation) == (others.inertial, others.gravity_compensation)
             && self.drags[link] == other.drags[link]
     }
 
-    /// Whether a joint has the same losses and efforts in another model.
+    /// Whether a joint has the same losses, spring and drive in another model.
     pub(crate) fn has_drive_of(&self, other: &Self, joint: usize) -> bool {
         let losses = |model: &Self| {
             let joint = &model.parts.joints()[joint];
-            (joint.damping, joint.friction, joint.armature)
+            let passive = [
+                joint.damping,
+                joint.friction,
+                joint.armature,
+                joint.stiffness,
+                joint.spring_position,
+            ];
+            (passive, joint.kp, joint.kd, joint.effort_clamp)
         };
         losses(self) == losses(other) && self.drives[joint] == other.drives[joint]
     }
@@ -97,15 +123,29 @@ impl CandidateModel {
             && (self.parts.floating_base || carriers.any(|joint| joint.moves()))
     }
 
-    /// The effort that a joint loses to its own damping and friction, less what it is given.
+    /// What a joint's effort and its servo ask for together, before the declared clamp.
+    pub(crate) fn demand(&self, joint: usize, slot: usize, sample: &Sample) -> f64 {
+        let (declared, drive, state) =
+            (&self.parts.joints()[joint], &self.drives[joint], &sample.state);
+        let servo = sample.targets.as_ref().map_or(0.0, |targets| {
+            let velocity = if drive.tracks_velocity { targets.velocities[slot] } else { 0.0 };
+            declared.kp * (targets.positions[slot] + drive.target_offset - state.positions[slot])
+                + declared.kd * (velocity - state.velocities[slot])
+        });
+        let limit = drive.effort_limit.abs();
+        drive.gain * sample.input.efforts[slot].min(limit).max(-limit) + servo
+    }
+
+    /// The effort that a joint loses to its own damping, friction and spring, less what it is given.
     fn joint_imbalance(&self, joint: usize, slot: usize, sample: &Sample) -> f64 {
         let (declared, drive) = (&self.parts.joints()[joint], &self.drives[joint]);
         let velocity = sample.state.velocities[slot];
         let friction = if drive.grips || !sample.at_rest() { declared.friction } else { 0.0 };
-        let limit = drive.effort_limit.abs();
+        let stretch = sample.state.positions[slot] - declared.spring_position;
         (declared.damping + drive.quadratic_damping * velocity.abs()) * velocity
             + friction * sample.sliding[slot]
-            - drive.gain * sample.input.efforts[slot].min(limit).max(-limit)
+            + (declared.stiffness * stretch - drive.preload)
+            - declared.clamped(self.demand(joint, slot, sample))
     }
 
     /// Likewise for a free base.
@@ -135,9 +175,19 @@ impl CandidateDynamics {
         Self { model, dynamics: Dynamics::of(&mechanism), mechanism, moving }
     }
 
-    /// The input that gives an undriven sample its accelerations.
+    /// The input that would give an undriven sample its accelerations, if nothing were clamped.
     pub(crate) fn input_for(&mut self, undriven: &Sample) -> Input {
-        self.mechanism.coordinates().input(&self.imbalance(undriven))
+        let mut input = self.mechanism.coordinates().input(&self.imbalance(undriven));
+        for (slot, joint) in self.mechanism.joints().iter().enumerate() {
+            let servo = self.demand(slot, undriven);
+            input.efforts[slot] += joint.clamped(servo) - servo;
+        }
+        input
+    }
+
+    /// What the drive of a joint that moves asks for.
+    pub(crate) fn demand(&self, slot: usize, sample: &Sample) -> f64 {
+        self.model.demand(self.moving[slot], slot, sample)
     }
 
     pub(crate) fn motions(&self, sample: &Sample) -> Vec<BodyMotion> {
@@ -146,7 +196,7 @@ impl CandidateDynamics {
 
     /// The generalised forces that a sample's motion needs, less those that it is given.
     ///
-    /// They are zero if this model is the one that moved so.
+    /// They are zero if this model is the one that moved so, but for what holds followers.
     pub(crate) fn imbalance(&mut self, sample: &Sample) -> Vec<f64> {
         let model = &self.model;
         let needed = self.dynamics.inverse(&model.gravity, &sample.state, &sample.accelerations);
@@ -239,7 +289,8 @@ impl Difference<'_> {
         for (link, [old, new]) in &self.links {
             let body = self.own.mechanism.placement(*link).0;
             let load = |mass, model: &CandidateModel| {
-                link_load(mass, &model.drags[*link], &bodies[body], &own.gravity)
+                let gravity = own.gravity * (1.0 - model.parts.links()[*link].gravity_compensation);
+                link_load(mass, &model.drags[*link], &bodies[body], &gravity)
             };
             add(body, load(old, own), load(new, other));
         }

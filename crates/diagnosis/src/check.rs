@@ -43,7 +43,7 @@ impl Examination<'_> {
         let excess =
             |index: usize| excess(&samples[index], &responses[index], &scales[index], tolerance);
         let mut value = largest((0..samples.len()).map(excess)) * tolerance.relative();
-        if never_moved(&responses).next().is_some() {
+        if never_moved(&samples, &responses).next().is_some() {
             // All of its acceleration is missing, however light it is beside its neighbours.
             value = largest([value, 1.0]);
         }

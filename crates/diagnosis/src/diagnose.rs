@@ -8,7 +8,7 @@ use crate::candidate::{CandidateDynamics, CandidateModel};
 use crate::excitation::Exciter;
 use crate::experiments::positions::{self, StepRatio};
 use crate::experiments::replay::{Replay, replay};
-use crate::experiments::{Bench, creep, delay, sleep, speed_cap};
+use crate::experiments::{Bench, coupling, creep, delay, position_mode, sleep, speed_cap};
 use crate::fit::{Evidence, Fit, Fitter, Kind, explain, keep_what_stands_out, search};
 use crate::measurements::{Allowances, Measurements};
 use crate::sample::Sample;
@@ -42,13 +42,23 @@ impl Examination<'_> {
         let samples = samples.flatten().unwrap_or_default();
         let [at_rest, moving] = samples.as_slice() else { return Ok(Vec::new()) };
         let rate = Scales::at(&mut candidate, moving).rate(self.description.precision);
+        at_rest.aim(simulation)?;
         let replays = failed.iter().map(|motion| replay(simulation, motion));
         let replays: Vec<Replay> = replays.collect::<Result<_>>()?;
-        let pose = &at_rest.state;
+        let mut pose = at_rest.state.clone();
+        pose.generalized_velocities_mut().for_each(|velocity| *velocity = 0.0);
         let bench = Bench { exam: self, simulation, wording: Wording::new(self), pose };
         let mut case =
             Case { bench, declared, allowances: Allowances::default(), findings: vec![] };
+        let pace = ProbeTolerance::new(self.description.precision, rate, 0).pace;
+        if let Some(finding) =
+            position_mode::finding(&mut case.bench, &case.declared, pace.at_rest.longest())?
+        {
+            // Such a motor overrides every effort, so nothing else can be measured.
+            return Ok(vec![finding]);
+        }
         case.allow_for_efforts(failed, moving)?;
+        case.allow_for_couplings(pace.moving.longest())?;
         case.allow_for_caps(&replays, rate)?;
         if let Some(model) = case.identify()? {
             let Case { bench, findings, allowances, .. } = &mut case;
@@ -65,6 +75,7 @@ impl Examination<'_> {
 /// A diagnosis under way.
 struct Case<'a> {
     bench: Bench<'a>,
+    /// With the couplings that the engine has.
     declared: CandidateModel,
     allowances: Allowances,
     findings: Vec<Finding>,
@@ -78,6 +89,13 @@ impl Case<'_> {
         let inputs = || failed.iter().flat_map(|motion| motion.inputs.rows());
         let peak = |slot: usize| largest(inputs().map(|row| row.1.efforts[slot]));
         self.allowances.efforts = (0..moving.sliding.len()).map(peak).collect();
+        Ok(())
+    }
+
+    fn allow_for_couplings(&mut self, timestep: f64) -> Result<()> {
+        let Self { bench, declared, allowances, findings } = self;
+        findings.extend(coupling::findings(bench, declared, timestep, allowances.delay)?);
+        declared.parts.clone().build().couple(&mut bench.pose);
         Ok(())
     }
 

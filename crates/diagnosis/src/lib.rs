@@ -11,6 +11,7 @@ mod examination;
 mod excitation;
 mod experiments;
 mod fit;
+mod gearing;
 mod kinematics;
 mod measurements;
 mod richardson;

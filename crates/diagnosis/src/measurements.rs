@@ -6,6 +6,7 @@ use nalgebra::{DVector, Vector3};
 use crate::candidate::{CandidateDynamics, CandidateModel};
 use crate::excitation::{BREAKAWAY_MARGIN, Exciter, mobility};
 use crate::fit::Evidence;
+use crate::gearing::Gearing;
 use crate::richardson::{Response, measure};
 use crate::sample::Sample;
 use crate::tolerance::{ProbeTolerance, Scales, largest};
@@ -35,6 +36,7 @@ pub(crate) struct Measurements {
     pub tolerance: ProbeTolerance,
     /// Of each joint that moves, in the model that the samples were chosen for.
     frictions: Vec<f64>,
+    gearing: Gearing,
     gravity: Vector3<f64>,
 }
 
@@ -70,7 +72,9 @@ impl Measurements {
             let scales =
                 responses.iter().map(|shown| Scales::at(&mut candidate, &shown.sample)).collect();
             let (intended, frictions) = (intended.clone(), frictions.clone());
-            let measured = Self { intended, responses, scales, tolerance, frictions, gravity };
+            let gearing = Gearing::of(&candidate.mechanism);
+            let measured =
+                Self { intended, responses, scales, tolerance, frictions, gearing, gravity };
             if measured.has_converged() {
                 return Ok(Some(measured));
             }
@@ -124,11 +128,14 @@ impl Measurements {
         let (mut samples, mut weights, mut forces) = (Vec::new(), Vec::new(), Vec::<f64>::new());
         for (index, (response, scales)) in self.responses.iter().zip(&self.scales).enumerate() {
             let (allowed, left) = self.errors(index);
-            let mut row = (allowed + left + ratio_error * &scales.forces).map(f64::recip);
-            for dof in self.gripped(index) {
-                row[dof] = 0.0;
-            }
-            weights.extend(row.iter().map(|&weight| if weight.is_finite() { weight } else { 0.0 }));
+            let mut errors = allowed + left + ratio_error * &scales.forces;
+            self.gripped(index).for_each(|dof| errors[dof] = f64::INFINITY);
+            self.gearing.fold_sizes(errors.as_mut_slice());
+            weights.extend(
+                errors
+                    .iter()
+                    .map(|error| Some(error.recip()).filter(|it| it.is_finite()).unwrap_or(0.0)),
+            );
             forces.extend(&scales.forces);
             let mut sample = response.sample.clone();
             sample.accelerations.iter_mut().for_each(|acceleration| *acceleration /= ratio);
@@ -136,7 +143,13 @@ impl Measurements {
         }
         // Rounding errors mostly cancel, and in single precision they are nearly all of the allowance.
         let noise = if self.tolerance.precision == Precision::F32 { 0.015 } else { 0.2 };
-        Evidence { samples, weights: weights.into(), forces: forces.into(), noise }
+        Evidence {
+            samples,
+            weights: weights.into(),
+            forces: forces.into(),
+            noise,
+            gearing: self.gearing.clone(),
+        }
     }
 
     /// The dofs that were not sliding freely at a sample, so that their friction is unknown.

@@ -87,7 +87,7 @@ pub(crate) struct Response {
     pub fixed_step: Option<f64>,
 }
 
-/// Steps the engine from every sample, in one batch.
+/// Steps the engine from every sample, in one batch for each set of targets.
 pub(crate) fn measure(
     simulation: &mut dyn Simulation,
     gravity: Vector3<f64>,
@@ -105,11 +105,18 @@ pub(crate) fn measure(
         let steps = pace.measured_step(sample) + 1;
         Probe { conditions, state: sample.state.clone(), input: sample.input.clone(), steps }
     };
-    let probes: Vec<Probe> = order.iter().map(probe).collect();
+
     let mut steps: Vec<Vec<Step>> = samples.iter().map(|_| Vec::with_capacity(LEVELS)).collect();
-    for (&(index, _), path) in order.iter().zip(paths(simulation, &probes)?) {
-        let [.., before, after] = path.as_slice() else { continue };
-        steps[index].push(Step::between(before, after));
+    while let Some(&(first, _)) = order.first() {
+        let batch: Vec<_> = order
+            .extract_if(.., |entry| samples[entry.0].targets == samples[first].targets)
+            .collect();
+        samples[first].aim(simulation)?;
+        let probes: Vec<Probe> = batch.iter().map(probe).collect();
+        for (&(index, _), path) in batch.iter().zip(paths(simulation, &probes)?) {
+            let [.., before, after] = path.as_slice() else { continue };
+            steps[index].push(Step::between(before, after));
+        }
     }
     let respond =
         |(sample, steps): (&Sample, Vec<Step>)| extrapolate(sample, &steps, pace.halvings(sample));
@@ -185,9 +192,14 @@ fn direction(steps: &[Step], dof: usize) -> f64 {
     [1.0, -1.0].into_iter().find(slides).unwrap_or(0.0)
 }
 
-/// The dofs whose velocity changed at no sample.
-pub(crate) fn never_moved(responses: &[Response]) -> impl Iterator<Item = usize> {
+/// The dofs whose velocity changed at no sample, though it was meant to.
+pub(crate) fn never_moved(
+    intended: &[Sample],
+    responses: &[Response],
+) -> impl Iterator<Item = usize> {
     let dofs = responses.first().map_or(0, |response| response.sample.accelerations.len());
-    (0..dofs)
-        .filter(|&dof| responses.iter().all(|response| response.sample.accelerations[dof] == 0.0))
+    (0..dofs).filter(|&dof| {
+        responses.iter().all(|response| response.sample.accelerations[dof] == 0.0)
+            && intended.iter().any(|sample| sample.accelerations[dof] != 0.0)
+    })
 }

@@ -1,12 +1,19 @@
 //! One state at which an engine is probed.
 
-use model::{Input, State};
+use std::sync::Arc;
+
+use backend::Simulation;
+use model::{Feature, Input, Mechanism, State, Targets};
+
+use crate::Result;
 
 /// A state, what drives it and how it accelerates: as intended, or as an engine showed.
 #[derive(Debug, Clone)]
 pub(crate) struct Sample {
     pub state: State,
     pub input: Input,
+    /// `None` for a robot without servos.
+    pub targets: Option<Arc<Targets>>,
     /// Generalised: a free base's linear and angular ones, then the joints'.
     pub accelerations: Vec<f64>,
     /// The direction in which each joint slides: 1, −1, or 0 if it sticks or turns round.
@@ -14,14 +21,27 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    /// Without any input yet, and with every joint sliding in one direction, or none.
-    pub(crate) fn unaccelerated(state: State, sliding: f64) -> Self {
+    /// Without any input yet, and with the servos holding its pose.
+    pub(crate) fn unaccelerated(mechanism: &Mechanism, state: State) -> Self {
         let (joints, dofs) = (state.positions.len(), state.coordinates().dofs());
         let (input, accelerations) = (Input::zero(joints), vec![0.0; dofs]);
-        Self { state, input, accelerations, sliding: vec![sliding; joints] }
+        let targets =
+            mechanism.has(Feature::Servos).then(|| Targets::holding(&state.positions).into());
+        let sliding = state.velocities.iter().copied().map(sign).collect();
+        Self { state, input, targets, accelerations, sliding }
     }
 
     pub(crate) fn at_rest(&self) -> bool {
         self.state.generalized_velocities().all(|velocity| velocity == 0.0)
     }
+
+    /// Gives an engine its targets.
+    pub(crate) fn aim(&self, simulation: &mut dyn Simulation) -> Result<()> {
+        self.targets.as_ref().map_or(Ok(()), |targets| simulation.aim(targets))
+    }
+}
+
+/// 1, −1 or 0.
+pub(crate) fn sign(value: f64) -> f64 {
+    if value == 0.0 { 0.0 } else { value.signum() }
 }

@@ -6,6 +6,7 @@ use nalgebra::{DMatrix, DVector};
 
 use crate::candidate::CandidateDynamics;
 use crate::excitation::mobility;
+use crate::gearing::Gearing;
 use crate::richardson::{Halvings, Pace};
 use crate::sample::Sample;
 
@@ -60,6 +61,10 @@ impl Scales {
     pub(crate) fn at(candidate: &mut CandidateDynamics, sample: &Sample) -> Self {
         let mass_matrix = candidate.dynamics.mass_matrix(&sample.state);
         let damping_rate = candidate.dynamics.fastest_damping_rate(&sample.state).unwrap_or(0.0);
+        let squared_frequency = candidate
+            .dynamics
+            .fastest_rate(&sample.state, |joint| joint.stiffness + joint.kp)
+            .unwrap_or(0.0);
         let motions = candidate.motions(sample);
         let (mechanism, first_joint) =
             (&candidate.mechanism, sample.state.coordinates().joint_dofs().start);
@@ -90,10 +95,31 @@ impl Scales {
         let mobility = mobility(mass_matrix.clone());
         let spring_rate =
             mobility.map_or(0.0, |mobility| mobility.component_mul(&forces).max().sqrt());
+        let mut clamp_rate: f64 = 0.0;
         for (slot, joint) in mechanism.joints().iter().enumerate() {
-            let losses =
-                joint.friction.abs() + (joint.damping * sample.state.velocities[slot]).abs();
-            forces[first_joint + slot] += losses + sample.input.efforts[slot].abs();
+            let (position, velocity) =
+                (sample.state.positions[slot], sample.state.velocities[slot]);
+            let losses = joint.friction.abs() + (joint.damping * velocity).abs();
+            let spring = joint.stiffness.abs() * (position.abs() + joint.spring_position.abs());
+            let servo = sample.targets.as_ref().map_or(0.0, |targets| {
+                joint.kp.abs() * (position.abs() + targets.positions[slot].abs())
+                    + joint.kd.abs() * (velocity.abs() + targets.velocities[slot].abs())
+            });
+            forces[first_joint + slot] +=
+                losses + sample.input.efforts[slot].abs() + spring + servo;
+            // A servo must not enter or leave its clamp within a probe.
+            let change = (joint.kp * velocity).abs()
+                + (joint.kd * sample.accelerations[first_joint + slot]).abs();
+            clamp_rate = clamp_rate.max(
+                joint.effort_clamp.filter(|&limit| limit > 0.0).map_or(0.0, |limit| change / limit),
+            );
+        }
+        // A coupling shares out an error in either joint's forces by their inertias.
+        for (follower, leader, multiplier) in Gearing::of(mechanism).0 {
+            let geared = multiplier.abs() * mass_matrix[(follower, follower)];
+            forces[leader] += multiplier.abs() * forces[follower];
+            forces[follower] += forces[leader] * geared
+                / (mass_matrix[(leader, leader)] + multiplier.abs() * geared);
         }
         let speeds = motions.iter().flat_map(|body| [body.spin.norm(), body.velocity.norm()]);
         let speed = largest(speeds.chain(sample.state.generalized_velocities()));
@@ -102,7 +128,13 @@ impl Scales {
             mass_matrix,
             rounded_forces: &forces + far_levers,
             forces,
-            rate: largest([damping_rate, spring_rate, 2.0 * speed]),
+            rate: largest([
+                damping_rate,
+                squared_frequency.sqrt(),
+                clamp_rate,
+                spring_rate,
+                2.0 * speed,
+            ]),
             base_spin: motions[0].spin.norm(),
             speed,
             extent: largest(distances.chain(sample.state.positions.iter().copied())).max(1.0),

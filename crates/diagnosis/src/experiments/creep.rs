@@ -5,10 +5,10 @@ use model::Conditions;
 use nalgebra::Vector3;
 use results::record::Finding;
 
-use super::Bench;
+use super::{Bench, stable_step};
 use crate::Result;
 use crate::candidate::{CandidateDynamics, CandidateModel};
-use crate::richardson::{Halvings, paths};
+use crate::richardson::paths;
 use crate::sample::Sample;
 use crate::wording::{number, quantity};
 
@@ -35,17 +35,25 @@ pub(crate) fn finding(bench: &mut Bench, model: &CandidateModel) -> Result<Optio
     if efforts.iter().all(|&effort| effort == 0.0) {
         return Ok(None);
     }
-    // Explicit damping must stay stable, or its growth would pass for creep.
-    let stable = 0.5 / candidate.dynamics.fastest_damping_rate(pose).unwrap_or(0.0);
-    let timestep = exam.conditions.timestep;
-    let timestep = if timestep < stable { timestep } else { Halvings::up_to(stable).longest() };
-    let mut input = candidate.input_for(&Sample::unaccelerated(pose.clone(), 0.0));
+    let timestep = stable_step(&mut candidate, pose, exam.conditions.timestep);
+    let held = Sample::unaccelerated(exam.mechanism, pose.clone());
+    let mut input = candidate.input_for(&held);
     for ((effort, load), &joint) in input.efforts.iter_mut().zip(&efforts).zip(&candidate.moving) {
         let drive = &model.drives[joint];
         if drive.gain.abs() > 0.1 {
             *effort = (*effort + load) / drive.gain;
         }
     }
+    if candidate
+        .mechanism
+        .joints()
+        .iter()
+        .zip(&input.efforts)
+        .any(|(joint, &effort)| joint.clamped(effort) != effort)
+    {
+        return Ok(None);
+    }
+    held.aim(*simulation)?;
     let conditions = Conditions { gravity, timestep };
     let probe = Probe { conditions, state: pose.clone(), input, steps: STEPS };
     let path = paths(*simulation, &[probe])?.remove(0);

@@ -15,9 +15,10 @@ const LONGEST: usize = 32;
 
 /// For each dof, the steps that its effort takes to arrive; 0 also if it never does.
 ///
-/// The sample must be in motion, or friction could hide an effort.
+/// The sample must be in motion and not saturated, or friction or a clamp could hide an effort.
 pub(crate) fn measure(bench: &mut Bench, sample: &Sample) -> Result<Vec<usize>> {
     let conditions = bench.exam.conditions;
+    sample.aim(bench.simulation)?;
     let mut delays = vec![0; sample.accelerations.len()];
     let mut waiting: Vec<usize> = (0..delays.len()).collect();
     for steps in [1, LONGEST + 1] {

@@ -1,7 +1,9 @@
 //! Experiments for what no parameter of a smooth model can express.
 
+pub(crate) mod coupling;
 pub(crate) mod creep;
 pub(crate) mod delay;
+pub(crate) mod position_mode;
 pub(crate) mod positions;
 pub(crate) mod replay;
 pub(crate) mod sleep;
@@ -11,6 +13,8 @@ use backend::Simulation;
 use model::State;
 
 use crate::Examination;
+use crate::candidate::CandidateDynamics;
+use crate::richardson::Halvings;
 use crate::wording::Wording;
 
 /// What experiments are done with.
@@ -19,5 +23,19 @@ pub(crate) struct Bench<'a> {
     pub simulation: &'a mut dyn Simulation,
     pub wording: Wording<'a>,
     /// At rest.
-    pub pose: &'a State,
+    pub pose: State,
+}
+
+/// A run's step, or a shorter one where explicit damping or springs would grow at it, and their
+/// growth pass for what is sought.
+fn stable_step(candidate: &mut CandidateDynamics, pose: &State, timestep: f64) -> f64 {
+    let squared_frequency =
+        candidate.dynamics.fastest_rate(pose, |joint| joint.stiffness + joint.kp).unwrap_or(0.0);
+    let stable = 0.5
+        / candidate
+            .dynamics
+            .fastest_damping_rate(pose)
+            .unwrap_or(0.0)
+            .max(squared_frequency.sqrt());
+    if timestep < stable { timestep } else { Halvings::up_to(stable).longest() }
 }

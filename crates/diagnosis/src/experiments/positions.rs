@@ -72,7 +72,8 @@ pub(crate) fn locked(wording: &Wording, measured: &Measurements) -> Option<Findi
     let stopped = |&dof: &usize| {
         moving(measured).all(|(_, response)| response.position_rates[dof].abs() < 1e-6)
     };
-    let locked: Vec<usize> = never_moved(&measured.responses).filter(stopped).collect();
+    let locked: Vec<usize> =
+        never_moved(&measured.intended, &measured.responses).filter(stopped).collect();
     let first = *locked.first()?;
     let message = format!(
         "{} never moved, under any effort or from any speed: held by a motor or by friction, or welded",

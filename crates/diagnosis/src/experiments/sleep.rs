@@ -1,7 +1,7 @@
 //! A sleeping robot stops dead where nothing in the model could stop it.
 
 use backend::Cause;
-use model::{Clock, Input, Schedule, State};
+use model::{Clock, Feature, Input, Schedule, State};
 use nalgebra::Vector3;
 use results::record::Finding;
 
@@ -9,6 +9,7 @@ use super::Bench;
 use super::replay::{Freeze, replay};
 use crate::candidate::{CandidateDynamics, CandidateModel};
 use crate::excitation::top_speeds;
+use crate::gearing::Gearing;
 use crate::sample::Sample;
 use crate::tolerance::largest;
 use crate::wording::{Wording, number, quantity};
@@ -31,27 +32,31 @@ pub(crate) fn finding(
     let Bench { exam, simulation, wording, pose } = bench;
     let gravity = Vector3::zeros();
     let mut weightless = CandidateDynamics::new(CandidateModel { gravity, ..model.clone() });
+    // The targets of a failed motion are not known here.
+    let has_servos = exam.mechanism.has(Feature::Servos);
+    let held = Sample::unaccelerated(exam.mechanism, pose.clone());
     // Friction can stop a joint before a late effort reaches it.
     let after_the_delay = |freeze: &Freeze| {
         delay == 0 || freeze.time > (delay as f64 + 1.5) * freeze.conditions.timestep
     };
     let in_failed_motion =
-        freezes.iter().filter(|freeze| after_the_delay(freeze)).find_map(|freeze| {
+        freezes.iter().filter(|freeze| after_the_delay(freeze) && !has_servos).find_map(|freeze| {
             let as_fitted = freeze.conditions.gravity == exam.conditions.gravity;
             let model = if as_fitted { model } else { &weightless.model };
-            judge(wording, model, freeze, "the failed motion")
+            judge(wording, model, &held, freeze, "the failed motion")
         });
     if in_failed_motion.is_some() {
         return Ok(in_failed_motion);
     }
     let timestep = exam.conditions.timestep.max(0.004);
     let clock = Clock::new(timestep, (PATIENCE / timestep) as usize + 30);
+    held.aim(*simulation)?;
     for (initial, input) in slow_motions(&mut weightless, pose) {
         let inputs = &Schedule::constant(input);
         let motion = FailedMotion { gravity, initial: &initial, inputs, clock, recorded: None };
         let freeze = replay(*simulation, &motion)?.freeze.filter(after_the_delay);
-        let finding =
-            freeze.and_then(|freeze| judge(wording, &weightless.model, &freeze, "a slow motion"));
+        let finding = freeze
+            .and_then(|freeze| judge(wording, &weightless.model, &held, &freeze, "a slow motion"));
         if finding.is_some() {
             return Ok(finding);
         }
@@ -67,7 +72,8 @@ fn slow_motions(weightless: &mut CandidateDynamics, pose: &State) -> Vec<(State,
     {
         *velocity = SLOW * top;
     }
-    let coasting = Sample::unaccelerated(state, 1.0);
+    weightless.mechanism.couple(&mut state);
+    let coasting = Sample::unaccelerated(&weightless.mechanism, state);
     let mut motions = vec![(coasting.state.clone(), coasting.input.clone())];
     if weightless.mechanism.joints().iter().any(|joint| joint.friction > 0.0 || joint.damping > 0.0)
     {
@@ -80,6 +86,7 @@ fn slow_motions(weightless: &mut CandidateDynamics, pose: &State) -> Vec<(State,
 fn judge(
     wording: &Wording,
     model: &CandidateModel,
+    held: &Sample,
     freeze: &Freeze,
     during: &str,
 ) -> Option<Finding> {
@@ -89,11 +96,15 @@ fn judge(
         if frozen.generalized_velocities().any(|speed| speed != 0.0) { frozen } else { before };
     let stopping =
         moving.generalized_velocities().map(|speed| -speed / conditions.timestep).collect();
-    let sliding = vec![0.0; moving.positions.len()];
-    let sample =
-        Sample { state: moving.clone(), input: input.clone(), accelerations: stopping, sliding };
+
+    let sample = Sample {
+        state: moving.clone(),
+        input: input.clone(),
+        accelerations: stopping,
+        ..held.clone()
+    };
     let mut candidate = CandidateDynamics::new(model.clone());
-    let (needed, masses) =
+    let (mut needed, masses) =
         (candidate.imbalance(&sample), candidate.dynamics.mass_matrix(moving).diagonal());
     let speeds: Vec<f64> = moving.generalized_velocities().collect();
     // Slower than this, a step is lost in rounding the position.
@@ -101,15 +112,20 @@ fn judge(
         1e3 * wording.description.precision.epsilon() * largest(moving.positions.iter().copied());
     let stalled =
         moving == frozen && largest(speeds.iter().copied()) * conditions.timestep < resolved;
+    let (mut friction, mut damping) = (vec![0.0; speeds.len()], vec![0.0; speeds.len()]);
+    for (joint, dof) in candidate.mechanism.joints().iter().zip(moving.coordinates().joint_dofs()) {
+        (friction[dof], damping[dof]) = (joint.friction, (joint.damping + joint.kd) * speeds[dof]);
+    }
+    let gearing = Gearing::of(&candidate.mechanism);
+    gearing.fold(&mut needed);
+    gearing.fold(&mut damping);
+    gearing.fold_sizes(&mut friction);
     let unforced = |&dof: &usize| {
-        let joint =
-            moving.coordinates().joint_of(dof).map(|slot| &candidate.mechanism.joints()[slot]);
-        let (friction, damping) =
-            joint.map_or((0.0, 0.0), |joint| (joint.friction, joint.damping * speeds[dof]));
         // Damping alone never brings a joint to rest, but it can help friction to.
-        let available = if friction > 0.0 { 1.001 * friction + damping.abs() } else { 0.0 };
+        let available =
+            if friction[dof] > 0.0 { 1.001 * friction[dof] + damping[dof].abs() } else { 0.0 };
         let stop = (masses[dof] * sample.accelerations[dof]).abs();
-        speeds[dof].abs() > 1e-9 && (needed[dof] - damping).abs() > available + 0.25 * stop
+        speeds[dof].abs() > 1e-9 && (needed[dof] - damping[dof]).abs() > available + 0.25 * stop
     };
     let fastest = (0..speeds.len())
         .filter(unforced)

@@ -8,6 +8,7 @@ use super::Bench;
 use crate::Result;
 use crate::excitation::top_speeds;
 use crate::richardson::paths;
+use crate::sample::Sample;
 use crate::wording::{Wording, number, quantity};
 
 /// The speeds that each dof is started at, as multiples of the highest that matters.
@@ -18,6 +19,7 @@ const STARTS: [f64; 3] = [1.05, 2.0, -2.0];
 /// Only a cap that the model check or a failed motion with these `peaks` can have met is sought.
 pub(crate) fn measure(bench: &mut Bench, under: &[Conditions], peaks: &[f64]) -> Result<Vec<f64>> {
     let Bench { exam, simulation, pose, .. } = bench;
+    Sample::unaccelerated(exam.mechanism, pose.clone()).aim(*simulation)?;
     let mut probes = Vec::new();
     for &conditions in under {
         for (dof, top) in top_speeds(exam.mechanism).enumerate() {
@@ -25,6 +27,7 @@ pub(crate) fn measure(bench: &mut Bench, under: &[Conditions], peaks: &[f64]) ->
                 let mut state = pose.clone();
                 let velocity = state.generalized_velocities_mut().nth(dof);
                 velocity.into_iter().for_each(|velocity| *velocity = factor * top.max(peaks[dof]));
+                exam.mechanism.couple(&mut state);
                 Probe { conditions, input: Input::zero(pose.positions.len()), state, steps: 1 }
             }));
         }
@@ -38,7 +41,11 @@ pub(crate) fn measure(bench: &mut Bench, under: &[Conditions], peaks: &[f64]) ->
         // Stiff damping also forgets the starting speed, and then forgets its sign too.
         let capped =
             (faster - slower).abs() < 0.02 * slower && (faster + reversed).abs() < 0.1 * slower;
-        if capped && caps[dof].is_infinite() {
+        let follows = pose
+            .coordinates()
+            .joint_of(dof)
+            .is_some_and(|slot| exam.mechanism.joints()[slot].coupling.is_some());
+        if capped && !follows && caps[dof].is_infinite() {
             caps[dof] = (faster - reversed) / 2.0;
         }
     }

@@ -1,5 +1,6 @@
 //! Every change that is worth trying on a robot.
 
+use model::Feature;
 use model::mechanism::Builder;
 
 use super::ImporterMistake::*;
@@ -14,6 +15,9 @@ const LOCAL: &[Kind] = &[
     Kind::GravityScale,
     Kind::GravityTurned,
     Kind::Gravity,
+    Kind::Weightless,
+    Kind::SpringPosition,
+    Kind::TargetOffset,
     Kind::BaseDamping,
     Kind::WrenchGain,
     Kind::ForcePoint,
@@ -30,6 +34,17 @@ const LOCAL: &[Kind] = &[
 ];
 /// Tried at each place alone, and everywhere alike.
 const LOCAL_OR_DEFAULT: &[Kind] = &[
+    Kind::Applied(Feature::Armature),
+    Kind::Applied(Feature::Springs),
+    Kind::Applied(Feature::GravityCompensation),
+    Kind::ArmatureScale,
+    Kind::StiffnessScale,
+    Kind::KpScale,
+    Kind::KdScale,
+    Kind::Spring,
+    Kind::TargetVelocityIgnored,
+    Kind::DriveClampIgnored,
+    Kind::DriveClampScale,
     Kind::Damping,
     Kind::QuadraticDamping,
     Kind::Friction,
@@ -47,7 +62,16 @@ const LOCAL_OR_DEFAULT: &[Kind] = &[
 const DEFAULT: &[Kind] =
     &[Kind::DampingReplaced, Kind::FrictionReplaced, Kind::ShapeMass, Kind::ClampAtLimit];
 /// Tried with a value for every joint at once.
-const PER_JOINT: &[Kind] = &[Kind::Damping, Kind::Friction, Kind::Armature, Kind::Gain];
+const PER_JOINT: &[Kind] = &[
+    Kind::Damping,
+    Kind::Friction,
+    Kind::Armature,
+    Kind::Gain,
+    Kind::ArmatureScale,
+    Kind::StiffnessScale,
+    Kind::KpScale,
+    Kind::KdScale,
+];
 
 /// The changes to try, each with the values from which its fit starts.
 pub(super) fn candidates(fitter: &Fitter) -> Vec<Change> {
@@ -68,6 +92,7 @@ pub(super) fn candidates(fitter: &Fitter) -> Vec<Change> {
         changes.extend(PER_JOINT.iter().map(|&kind| Change::new(kind, Scope::Each, parts)));
     }
     changes.extend(clamps(parts, fitter.evidence));
+    changes.retain(|it| it.targets(parts).iter().any(|target| it.kind.suits(parts, target.0)));
     changes
 }
 

@@ -56,11 +56,19 @@ impl Change {
         site.places(parts).into_iter().enumerate().map(target).collect()
     }
 
-    /// A negative rotor, density or multiple of an inertia can only stand in for something else.
+    /// A negative rotor, spring, gain, density or multiple of an inertia can only stand in for something else.
     pub(crate) fn is_possible(&self) -> bool {
         let least = match self.kind {
             Kind::Armature | Kind::ShapeMass | Kind::DefaultMass => 0.0,
-            Kind::Density | Kind::InertiaScale => -1.0,
+            Kind::Density
+            | Kind::InertiaScale
+            | Kind::ArmatureScale
+            | Kind::StiffnessScale
+            | Kind::KpScale
+            | Kind::KdScale
+            | Kind::DriveClampScale => -1.0,
+            // One that would rest more than 10 rad or m away is only a constant effort.
+            Kind::Spring => return self.values.chunks(2).all(|it| it[1].abs() <= 10.0 * it[0]),
             // Any one moment has some margin that gives it, so only a few whole millimetres count.
             Kind::BoundingBox => {
                 return (0..=5).any(|mm| (1e3 * self.values[0] - f64::from(mm)).abs() < 0.01);
@@ -95,6 +103,32 @@ fn apply_at(kind: Kind, place: usize, values: &[f64], model: &mut CandidateModel
         Kind::QuadraticDamping => model.drives[place].quadratic_damping += values[0],
         Kind::NoGrip => model.drives[place].grips = joints[place].friction == 0.0,
         Kind::Armature => joints[place].armature += values[0],
+        Kind::Applied(feature) => {
+            for declaration in
+                file.declarations.iter().filter(|it| (it.feature(), it.part) == (feature, place))
+            {
+                // One that is impossible changes nothing.
+                model.parts.apply(declaration).ok();
+            }
+        }
+        Kind::Weightless => model.parts.links_mut()[place].gravity_compensation += values[0],
+        Kind::ArmatureScale => joints[place].armature *= 1.0 + values[0],
+        Kind::StiffnessScale => joints[place].stiffness *= 1.0 + values[0],
+        Kind::KpScale => joints[place].kp *= 1.0 + values[0],
+        Kind::KdScale => joints[place].kd *= 1.0 + values[0],
+        Kind::SpringPosition => joints[place].spring_position += values[0],
+        Kind::Spring => {
+            joints[place].stiffness += values[0];
+            model.drives[place].preload += values[1];
+        }
+        Kind::TargetOffset => model.drives[place].target_offset += values[0],
+        Kind::TargetVelocityIgnored => {
+            model.drives[place].tracks_velocity = joints[place].kd == 0.0
+        }
+        Kind::DriveClampIgnored => joints[place].effort_clamp = None,
+        Kind::DriveClampScale => {
+            joints[place].effort_clamp.iter_mut().for_each(|limit| *limit *= 1.0 + values[0])
+        }
         Kind::Gain => model.drives[place].gain *= 1.0 + values[0],
         Kind::Clamp => model.drives[place].effort_limit = values[0],
         Kind::ClampAtLimit => {

@@ -3,6 +3,7 @@
 use nalgebra::DVector;
 
 use crate::candidate::{CandidateDynamics, CandidateModel};
+use crate::gearing::Gearing;
 use crate::kinematics::BodyMotion;
 use crate::sample::Sample;
 
@@ -15,12 +16,18 @@ pub(crate) struct Evidence {
     pub forces: DVector<f64>,
     /// The typical error of a correct engine, as a share of what is allowed.
     pub noise: f64,
+    /// A follower's row is in its leader's.
+    pub gearing: Gearing,
 }
 
 impl Evidence {
     /// Each row's imbalance, as a multiple of what is allowed.
     pub(crate) fn residual(&self, candidate: &mut CandidateDynamics) -> DVector<f64> {
-        let forces = self.samples.iter().flat_map(|sample| candidate.imbalance(sample));
+        let forces = self.samples.iter().flat_map(|sample| {
+            let mut forces = candidate.imbalance(sample);
+            self.gearing.fold(&mut forces);
+            forces
+        });
         DVector::from_iterator(self.weights.len(), forces).component_mul(&self.weights)
     }
 
@@ -64,6 +71,7 @@ impl<'a> Neighbourhood<'a> {
         for ((sample, motions), forces) in self.evidence.samples.iter().zip(&self.motions).zip(rows)
         {
             difference.add_imbalance(sample, motions, forces);
+            self.evidence.gearing.fold(forces);
         }
         shift.component_mul_assign(&self.evidence.weights);
         shift

@@ -1,6 +1,7 @@
 //! The ways in which an engine's model can differ from the file.
 
 use backend::Cause;
+use model::Feature;
 use model::mechanism::Builder;
 
 /// A usual mistake with a link's inertia.
@@ -24,6 +25,23 @@ pub(crate) enum Kind {
     GravityScale,
     GravityTurned,
     Gravity,
+    /// What the file declares of a feature acts, though it was not asked for.
+    Applied(Feature),
+    /// A share of a link's weight is taken away.
+    Weightless,
+    /// These four multiply what is declared.
+    ArmatureScale,
+    StiffnessScale,
+    KpScale,
+    KdScale,
+    SpringPosition,
+    /// An added spring: its stiffness and its preload.
+    Spring,
+    TargetOffset,
+    TargetVelocityIgnored,
+    /// These two are of the declared clamp on the whole drive.
+    DriveClampIgnored,
+    DriveClampScale,
     /// Replaces the damping: of joints that turn, and of those that slide.
     DampingReplaced,
     /// Likewise.
@@ -100,7 +118,17 @@ impl Kind {
             Self::Center | Self::Moments => (Cause::Inertia, Link, 3),
             Self::Tensor => (Cause::Inertia, Link, 6),
             Self::WholeInertial => (Cause::Inertia, Link, 10),
-            Self::Armature => (Cause::Armature, MovingJoint, 1),
+            Self::Armature | Self::ArmatureScale => (Cause::Armature, MovingJoint, 1),
+            Self::Applied(Feature::Armature) => (Cause::Armature, MovingJoint, 0),
+            Self::Applied(Feature::Springs) => (Cause::Spring, MovingJoint, 0),
+            Self::Applied(_) => (Cause::Gravity, Link, 0),
+            Self::Weightless => (Cause::Gravity, Link, 1),
+            Self::StiffnessScale | Self::SpringPosition => (Cause::Spring, MovingJoint, 1),
+            Self::Spring => (Cause::Spring, MovingJoint, 2),
+            Self::KpScale | Self::KdScale | Self::TargetOffset => (Cause::Servo, MovingJoint, 1),
+            Self::TargetVelocityIgnored => (Cause::Servo, MovingJoint, 0),
+            Self::DriveClampIgnored => (Cause::Effort, MovingJoint, 0),
+            Self::DriveClampScale => (Cause::Effort, MovingJoint, 1),
             Self::EvenDrag => (Cause::Damping, Link, 1),
             Self::Drag => (Cause::Damping, Link, 4),
             Self::Gain | Self::Clamp => (Cause::Effort, MovingJoint, 1),
@@ -120,6 +148,24 @@ impl Kind {
 
     pub(crate) fn site(self) -> Site {
         self.traits().1
+    }
+
+    /// Whether a place has what this kind changes.
+    pub(super) fn suits(self, parts: &Builder, place: usize) -> bool {
+        let feature = match self {
+            Self::Applied(feature) => {
+                return parts
+                    .declarations
+                    .iter()
+                    .any(|it| (it.feature(), it.part) == (feature, place));
+            }
+            Self::ArmatureScale => Feature::Armature,
+            Self::StiffnessScale | Self::SpringPosition => Feature::Springs,
+            Self::DriveClampIgnored | Self::DriveClampScale => Feature::EffortLimits,
+            _ if self.cause() == Cause::Servo => Feature::Servos,
+            _ => return true,
+        };
+        feature.is_on(&parts.joints()[place])
     }
 
     pub(super) fn arity(self) -> usize {

@@ -92,6 +92,7 @@ fn describe(
     }
     let context = Context { wording, fitter, change, others, before, after, places };
     let Statement { place, message, quantity } = match (change.kind.cause(), site) {
+        (Cause::Gravity, Site::Link) => weight(&context),
         (Cause::Gravity, _) => gravity(&context),
         (Cause::Inertia, _) => inertia::statement(&context),
         (Cause::Kinematics, _) => kinematics(&context),
@@ -99,7 +100,11 @@ fn describe(
         (_, Site::Base) => drives::base(&context),
         _ => drives::drive(&context),
     };
-    Some(wording.finding(change.kind.cause(), place, message, quantity))
+    let mut finding = wording.finding(change.kind.cause(), place, message, quantity);
+    if let (Kind::Applied(feature), Place::Joint(part) | Place::Link(part)) = (change.kind, place) {
+        wording.applied(&mut finding, feature, part);
+    }
+    Some(finding)
 }
 
 fn gravity(context: &Context) -> Statement {
@@ -119,6 +124,26 @@ fn gravity(context: &Context) -> Statement {
         (message, quantity("gravity (m/s²)", declared.norm(), observed.norm()))
     };
     Statement { place: Place::Nowhere, message, quantity }
+}
+
+fn weight(context: &Context) -> Statement {
+    let (link, links) = (context.places[0], context.wording.links(&context.places));
+    let [declared, observed] = [&context.before, &context.after]
+        .map(|model| 1.0 - model.parts.links()[link].gravity_compensation);
+    // What a fit leaves of a weight that is switched off.
+    let observed = if observed.abs() < 1e-6 { 0.0 } else { observed };
+    let (was, is) = pair(declared, observed);
+    let message = match context.change.kind {
+        Kind::Applied(_) => format!(
+            "gravity is off for {links}, as your file declares and this comparison leaves out"
+        ),
+        _ => format!("gravity acts on {links} with {is} times its weight, not {was}"),
+    };
+    Statement {
+        place: Place::Link(link),
+        message,
+        quantity: quantity("share of the weight", declared, observed),
+    }
 }
 
 fn kinematics(context: &Context) -> Statement {

@@ -1,5 +1,6 @@
-//! What to say of the losses and efforts at a joint or a free base.
+//! What to say of the losses, springs and drives at a joint or a free base.
 
+use model::Feature;
 use model::mechanism::Joint;
 
 use super::context::{Context, Statement, has};
@@ -55,7 +56,26 @@ fn drive_parameter(context: &Context, joint: usize) -> (&'static str, &'static s
         Kind::QuadraticDamping => {
             ("quadratic damping", units.quadratic_damping, |_, drive| drive.quadratic_damping)
         }
-        Kind::Armature => ("rotor inertia", units.inertia, |joint, _| joint.armature),
+        Kind::Armature | Kind::ArmatureScale | Kind::Applied(Feature::Armature) => {
+            ("rotor inertia", units.inertia, |joint, _| joint.armature)
+        }
+        Kind::Spring | Kind::StiffnessScale | Kind::Applied(_) => {
+            ("spring stiffness", units.stiffness, |joint, _| joint.stiffness)
+        }
+        Kind::SpringPosition => {
+            ("spring position", units.position, |joint, _| joint.spring_position)
+        }
+        Kind::KpScale => ("kp", units.stiffness, |joint, _| joint.kp),
+        Kind::KdScale => ("kd", units.damping, |joint, _| joint.kd),
+        Kind::TargetOffset => {
+            ("offset of the target", units.position, |_, drive| drive.target_offset)
+        }
+        Kind::TargetVelocityIgnored => {
+            ("share of the target velocity", "ratio", |_, drive| f64::from(drive.tracks_velocity))
+        }
+        Kind::DriveClampIgnored | Kind::DriveClampScale => {
+            ("effort limit", units.effort, |joint, _| joint.effort_clamp.unwrap_or(0.0))
+        }
         Kind::Gain => ("effort gain", "ratio", |_, drive| drive.gain),
         Kind::Clamp | Kind::ClampAtLimit => {
             ("largest effort", units.effort, |_, drive| drive.effort_limit.abs())
@@ -105,6 +125,21 @@ pub(super) fn drive(context: &Context) -> Statement {
             "the effort on {joints} is clamped at {is} {unit}, the `effort` of the `<limit>`"
         ),
         Kind::Clamp => format!("the effort on {joints} is clamped at {is} {unit}"),
+        Kind::DriveClampIgnored => {
+            format!("the effort limit of {joints}, {was} {unit}, is ignored")
+        }
+        Kind::DriveClampScale => {
+            format!("the drive of {joints} is clamped at {is} {unit}, not {was}")
+        }
+        Kind::SpringPosition => format!("the spring of {joints} rests at {is} {unit}, not {was}"),
+        Kind::TargetOffset => format!("the servo of {joints} aims {is} {unit} past its target"),
+        Kind::TargetVelocityIgnored => format!("the servo of {joints} ignores its target velocity"),
+        Kind::Applied(_) => format!(
+            "{joints} {has} {is} {unit} of {name}, which your file declares and this comparison leaves out"
+        ),
+        Kind::KpScale | Kind::KdScale => {
+            format!("the servo of {joints} has a {name} of {is} {unit}, not {was}")
+        }
         _ if declared == 0.0 => {
             format!("{joints} {has} {is} {unit} of {name} that your file does not declare")
         }
@@ -113,9 +148,17 @@ pub(super) fn drive(context: &Context) -> Statement {
         }
         _ => format!("{joints} {has} {is} {unit} of {name} where your file declares {was}"),
     };
+    if context.change.kind == Kind::Spring {
+        let (joint, drive) =
+            (&context.after.parts.joints()[places[0]], &context.after.drives[places[0]]);
+        let position = number(joint.spring_position + drive.preload / joint.stiffness);
+        message +=
+            &format!(", at rest at {position} {}", context.wording.joint_units(places[0]).position);
+    }
     if !rest.is_empty() {
         message += &format!("; the {name} of {} is off too", context.wording.joints(&rest));
     }
-    let quantity = quantity(format!("{name} ({unit})"), (!clamps).then_some(declared), observed);
+    let quantity = quantity(format!("{name} ({unit})"), (!clamps).then_some(declared), observed)
+        .filter(|_| context.change.kind != Kind::DriveClampIgnored);
     Statement { place: Place::Joint(places[0]), message, quantity }
 }

@@ -7,8 +7,8 @@ mod inertia;
 mod numbers;
 
 use backend::{Cause, Description};
-use model::Motion;
 use model::mechanism::Builder;
+use model::{Feature, Motion};
 use results::record::Finding;
 
 use crate::fit::Site;
@@ -45,6 +45,8 @@ pub(crate) fn quantity(
 
 /// The units of a dof that turns, or of one that slides.
 pub(crate) struct Units {
+    pub position: &'static str,
+    pub stiffness: &'static str,
     pub speed: &'static str,
     pub effort: &'static str,
     pub damping: &'static str,
@@ -53,6 +55,8 @@ pub(crate) struct Units {
 }
 
 const TURNING: Units = Units {
+    position: "rad",
+    stiffness: "N·m/rad",
     speed: "rad/s",
     effort: "N·m",
     damping: "N·m·s/rad",
@@ -60,6 +64,8 @@ const TURNING: Units = Units {
     inertia: "kg·m²",
 };
 const SLIDING: Units = Units {
+    position: "m",
+    stiffness: "N/m",
     speed: "m/s",
     effort: "N",
     damping: "N·s/m",
@@ -116,6 +122,21 @@ impl<'a> Wording<'a> {
 
     fn links(&self, links: &[usize]) -> String {
         list("link", links.iter().map(|&link| self.file.links()[link].name.as_str()).collect())
+    }
+
+    /// Points a finding at the line on which the file declares a feature of a joint or a link.
+    pub(crate) fn cite(&self, finding: &mut Finding, feature: Feature, part: usize) {
+        let declaration =
+            self.file.declarations.iter().find(|it| (it.feature(), it.part) == (feature, part));
+        finding.line = declaration.and_then(|it| it.source.line).or(finding.line);
+    }
+
+    /// Makes it the finding of an engine that applies what the file declares, and nobody asked for.
+    pub(crate) fn applied(&self, finding: &mut Finding, feature: Feature, part: usize) {
+        self.cite(finding, feature, part);
+        finding.fix = format!(
+            "The engine follows your file. To compare with that, add `--enforce {feature}`, or `enforce = [\"{feature}\"]` in the scenario's [robot]."
+        );
     }
 
     pub(crate) fn finding(

@@ -7,6 +7,7 @@
 )]
 
 mod causes;
+mod drives;
 mod engine;
 mod findings;
 mod model_check;
