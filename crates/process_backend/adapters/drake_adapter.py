@@ -11,12 +11,13 @@ import numpy as np
 from pydrake.multibody.plant import MultibodyPlant
 from pydrake.systems.analysis import ApplySimulatorConfig, Simulator, SimulatorConfig
 
+import drake_joints
 import drake_plant
 import stock_urdf
 from harness_adapter import (
     Description,
     Input,
-    Model,
+    Mechanism,
     Option,
     Options,
     Simulation,
@@ -42,13 +43,15 @@ INTEGRATORS = (
     "radau1",
     "radau3",
 )
+MESH_FORMATS = (".obj", ".gltf", ".vtk")
 PLANTS_KEPT = 32
 # Past this, an exception from Drake is its way to say that the run has diverged.
 DIVERGED = 1e9
 
 REMEDIES = {
-    "armature": "Drake adds rotor_inertia times gear_ratio squared to an actuated joint. Remove "
-    "<drake:rotor_inertia> from the <transmission>, or call set_default_rotor_inertia(0).",
+    "armature": "Drake adds rotor_inertia times gear_ratio squared to an actuated joint. If the "
+    "file's <drake:rotor_inertia> is meant, compare with `--enforce armature`. Otherwise correct "
+    "it in the <transmission>, or call set_default_rotor_inertia on the actuator.",
     "friction": "Drake ignores <dynamics friction>. In a discrete plant, give the joint an "
     "actuator whose effort limit is the friction, with PdControllerGains(p=0, d=1e30) and a "
     "desired velocity of 0.",
@@ -63,7 +66,14 @@ ADVICE = {
     "with plant.WeldFrames: Drake lets it float.",
     "damping": "Drake takes <dynamics damping> as it is. Look for a bushing or a spring-damper "
     "among the file's drake: elements.",
-    "effort": "Apply efforts through the generalized force port, or raise the actuator's limit.",
+    "spring": "Drake's importer reads no joint spring from a URDF. Add a RevoluteSpring or a "
+    "PrismaticSpring with plant.AddForceElement.",
+    "servo": "Give the joint's actuator PdControllerGains, in N·m/rad and N·m·s/rad, and connect "
+    "the desired state port: without it the controller is off.",
+    "coupling": "Use a discrete plant, where <mimic> or AddCouplerConstraint couples two joints. "
+    "The constraint is slightly soft, and gets stiffer as time_step gets shorter.",
+    "effort": "Only an actuator has an effort limit, and the importer makes one only for a joint "
+    "with a <transmission>. The generalized force port goes past it.",
     "speed-cap": "Drake caps no speed. Look for a position limit: a discrete plant enforces one "
     "even on a continuous joint.",
     "sleep": "Drake lets nothing sleep. Look for a joint that was locked with Joint.Lock.",
@@ -81,6 +91,15 @@ def describe(options: Options) -> Description:
     return Description(_version(), offered, ADVICE)
 
 
+def features(options: Options) -> list[str]:
+    listed = ["armature", "springs", "servos", "effort-limits", "gravity-compensation"]
+    if options.stock:
+        return [*listed, "mimic", "position-limits", "speed-limits"]
+    if options.get("integrator", DISCRETE) == DISCRETE:
+        return [*listed, "mimic", "position-limits"]
+    return listed
+
+
 def _version() -> str:
     try:
         return metadata.version("drake")
@@ -91,23 +110,29 @@ def _version() -> str:
 class Drake(Simulation):
     """A discrete plant's step is fixed when it is built, so there is a plant for each."""
 
-    def __init__(self, options: Options, model: Model) -> None:
+    def __init__(self, options: Options, model: Mechanism) -> None:
         super().__init__()
         self._model = model
         self._integrator = options.get("integrator", DISCRETE)
         self._fixes = set(options.given.get("fix", ()) if options.stock else ["friction"])
         self._urdf_text: str | None = None
         if options.stock:
-            robot = stock_urdf.prepare(model.urdf, self, (".obj", ".gltf", ".vtk"))
+            robot = stock_urdf.prepare(model.urdf, self, MESH_FORMATS, model.features)
             self._root = root_link(robot, model, self)
             self._urdf_text = stock_urdf.to_text(robot)
-        self._brakes = "friction" in self._fixes and any(joint.friction for joint in model.joints)
+        self._brakes = {
+            index: joint.friction
+            for index, joint in enumerate(model.joints)
+            if joint.friction and "friction" in self._fixes
+        }
+        self._require_support()
         self._report()
         self._plant_for = lru_cache(PLANTS_KEPT)(self._build)
         self._plant_for(self._plant_step(1e-3))
 
     def reset(self, gravity: Vector, timestep: float, state: State) -> None:
-        self._plant, blank_context, self._order = self._plant_for(self._plant_step(timestep))
+        built = self._plant_for(self._plant_step(timestep))
+        self._plant, blank_context, self._order, self._ports = built
         plant = self._plant
         plant.mutable_gravity_field().set_gravity_vector(gravity)
         self._simulator = Simulator(plant, blank_context.Clone())
@@ -124,8 +149,11 @@ class Drake(Simulation):
         self._timestep, self._steps_taken, self._diverged = timestep, 0, False
         self._simulator.Initialize()
 
+    def aim(self, positions: Vector, velocities: Vector) -> None:
+        self._ports.aim(self._context, positions, velocities)
+
     def step(self, applied: Input, count: int) -> Iterator[Any]:
-        plant, forces = self._plant, list(applied.efforts)
+        plant, forces = self._plant, self._ports.actuate(self._context, applied.efforts)
         if self._model.floating_base:
             forces = [*applied.force, *applied.torque, *forces]
         generalized = np.zeros(plant.num_velocities())
@@ -151,8 +179,8 @@ class Drake(Simulation):
     def _plant_step(self, timestep: float) -> float:
         return timestep if self._integrator == DISCRETE else 0.0
 
-    def _build(self, plant_step: float) -> tuple[Any, Any, Any]:
-        """A plant, the context that each run starts from a copy of, and the order of a row."""
+    def _build(self, plant_step: float) -> tuple[Any, Any, Any, drake_joints.Ports]:
+        """A plant, the context that each run starts from a copy of, a row's order, and inputs."""
         plant, model = MultibodyPlant(plant_step), self._model
         if plant_step:
             plant.SetUseSampledOutputPorts(False)  # None is read, and sampling costs time.
@@ -161,24 +189,34 @@ class Drake(Simulation):
         else:
             root, joints = drake_plant.parse(plant, model, self._urdf_text, self._root)
         if "armature" in self._fixes:
-            drake_plant.remove_rotors(plant)
-        if self._brakes:
-            drake_plant.add_brakes(plant, model, joints)
+            drake_joints.remove_rotors(plant)
+        motors = drake_joints.plan_motors(plant, model, joints)
+        actuators = drake_joints.add_actuators(plant, joints, self._brakes, motors)
+        drake_joints.add_springs_couplers_and_stops(plant, model, joints)
         plant.Finalize()
-        context = plant.CreateDefaultContext()
+        context, ports = plant.CreateDefaultContext(), drake_joints.Ports(plant, actuators)
         if self._brakes:
-            drake_plant.hold_brakes(plant, context)
+            ports.aim(context, [0.0] * len(joints), [0.0] * len(joints))
         if "inertia" in self._fixes:
             drake_plant.set_inertias(plant, context, model)
         order = drake_plant.row_order(plant, root if model.floating_base else None, joints)
-        return plant, context, order
+        return plant, context, order, ports
 
-    def _report(self) -> None:
+    def _require_support(self) -> None:
         if self._brakes and self._integrator != DISCRETE:
             raise UnsupportedError(
                 "Drake has no joint friction, and only a discrete plant can hold a joint with a "
                 "brake in its place"
             )
+        if "mimic" in self._model.features and self._integrator != DISCRETE:
+            raise UnsupportedError(
+                "only a discrete plant has coupler constraints; leave `integrator` out, or add "
+                "`--without mimic`"
+            )
+        if any(joint.speed_limit is not None for joint in self._model.joint_features):
+            raise UnsupportedError("Drake caps no speed; add `--without speed-limits`")
+
+    def _report(self) -> None:
         if not self._model.floating_base:
             self.override("base", "free", "welded to the world", "the base is fixed")
         if self._integrator != DISCRETE:
@@ -194,10 +232,10 @@ class Drake(Simulation):
         if self._urdf_text is None or "inertia" in self._fixes:
             reason = "the importer replaces an inertia that no real body has"
             self.override("skip_validity_check", False, True, reason)
-        if self._urdf_text is not None:
+        if self._urdf_text is not None and "position-limits" not in self._model.features:
             reason = "limits are outside the comparison"
             self.override("position limits", "the URDF's", "none", reason)
 
 
 if __name__ == "__main__":
-    serve(describe, Drake)
+    serve(describe, Drake, features)

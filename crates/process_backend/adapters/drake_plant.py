@@ -11,27 +11,23 @@ from pydrake.multibody.parsing import Parser
 from pydrake.multibody.tree import (
     BodyIndex,
     FixedOffsetFrame,
-    PdControllerGains,
     PrismaticJoint,
     RevoluteJoint,
     SpatialInertia,
     UnitInertia,
 )
 
-from harness_adapter import Body, Model, UnsupportedError
+from harness_adapter import Body, Mechanism, Model, UnsupportedError
 
 # Drake stores inertia per unit of mass, so a body that has inertia needs some. It is in kg.
 _LEAST_MASS = 2.0**-100
-# Far past the stiffest that Drake's solver allows, so that its own limit holds.
-_BRAKE_GAIN = 1e30
 
 
-def build(plant: Any, model: Model) -> tuple[Any, list[Any]]:
+def build(plant: Any, model: Mechanism) -> tuple[Any, list[Any]]:
     """Gives the root body, and the joints in the model's order."""
-    instance = plant.AddModelInstance("robot")
     bodies = [
         plant.AddRigidBody(f"body{index}", instance, _spatial_inertia(body))
-        for index, body in enumerate(model.bodies)
+        for index, (body, instance) in enumerate(zip(model.bodies, _instances(plant, model)))
     ]
     if not model.floating_base:
         plant.WeldFrames(plant.world_frame(), bodies[0].body_frame())
@@ -45,7 +41,7 @@ def build(plant: Any, model: Model) -> tuple[Any, list[Any]]:
     return bodies[0], joints
 
 
-def parse(plant: Any, model: Model, urdf_text: str, root_name: str) -> tuple[Any, list[Any]]:
+def parse(plant: Any, model: Mechanism, urdf_text: str, root_name: str) -> tuple[Any, list[Any]]:
     """Gives the root body, and the joints in the model's order."""
     try:
         Parser(plant).AddModelsFromString(urdf_text, "urdf")
@@ -55,8 +51,9 @@ def parse(plant: Any, model: Model, urdf_text: str, root_name: str) -> tuple[Any
     if not model.floating_base and root_name != "world":
         plant.WeldFrames(plant.world_frame(), root.body_frame())
     joints = [plant.GetJointByName(joint.name) for joint in model.joints]
-    for joint in joints:
-        joint.set_position_limits([-np.inf], [np.inf])
+    if "position-limits" not in model.features:
+        for joint in joints:
+            joint.set_position_limits([-np.inf], [np.inf])
     return root, joints
 
 
@@ -81,30 +78,23 @@ def set_inertias(plant: Any, context: Any, model: Model) -> None:
         link.SetSpatialInertiaInBodyFrame(context, inertia)
 
 
-def remove_rotors(plant: Any) -> None:
-    for actuator in _actuators(plant):
-        actuator.set_default_rotor_inertia(0)
-
-
-def add_brakes(plant: Any, model: Model, joints: list[Any]) -> None:
-    """Dry friction, as an actuator that Drake's solver holds at rest with a limited effort."""
-    for index, (declared, joint) in enumerate(zip(model.joints, joints)):
-        if declared.friction:
-            for other in _actuators(plant):
-                if other.joint().index() == joint.index():
-                    plant.RemoveJointActuator(other)
-            brake = plant.AddJointActuator(f"harness_brake{index}", joint, declared.friction)
-            brake.set_controller_gains(PdControllerGains(p=0, d=_BRAKE_GAIN))
-
-
-def hold_brakes(plant: Any, context: Any) -> None:
-    for instance in {actuator.model_instance() for actuator in _actuators(plant)}:
-        port = plant.get_desired_state_input_port(instance)
-        port.FixValue(context, np.zeros(port.size()))
-
-
-def _actuators(plant: Any) -> list[Any]:
-    return [plant.get_joint_actuator(index) for index in plant.GetJointActuatorIndices()]
+def _instances(plant: Any, model: Mechanism) -> list[Any]:
+    """For each body. Drake switches gravity for a whole model instance."""
+    robot = plant.AddModelInstance("robot")
+    shares = list(model.gravity_compensation)
+    if not model.floating_base:
+        shares[0] = 0
+    for body, share in zip(model.bodies, shares):
+        if share not in (0, 1):
+            raise UnsupportedError(
+                f"Drake has gravity either on or off, so it cannot take away {share:g} of the "
+                f"weight of link `{body.name}`; add `--without gravity-compensation`"
+            )
+    if not any(shares):
+        return [robot] * len(shares)
+    weightless = plant.AddModelInstance("weightless")
+    plant.set_gravity_enabled(weightless, False)
+    return [weightless if share else robot for share in shares]
 
 
 def _spatial_inertia(body: Body) -> Any:
