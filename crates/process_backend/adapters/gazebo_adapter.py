@@ -23,6 +23,7 @@ from gazebo_server import Server
 from harness_adapter import (
     Description,
     Input,
+    Mechanism,
     Model,
     Option,
     Options,
@@ -45,6 +46,8 @@ class Physics(NamedTuple):
     uses_inertial_frame: bool
     # Steps, in ns, that it takes for its default of 1 ms.
     mistaken_steps: range
+    # Beyond those that both have.
+    features: tuple[str, ...]
 
 
 PHYSICS = {
@@ -54,6 +57,7 @@ PHYSICS = {
         has_added_mass=True,
         uses_inertial_frame=False,
         mistaken_steps=range(999_000, 1_001_001),
+        features=("speed-limits", "gravity-compensation"),
     ),
     "bullet-featherstone": Physics(
         precision="f32",
@@ -61,13 +65,16 @@ PHYSICS = {
         has_added_mass=False,
         uses_inertial_frame=True,
         mistaken_steps=range(0),
+        features=("mimic",),
     ),
 }
 DEFAULT_PHYSICS = "dartsim"
+COMMON_FEATURES = ("springs", "effort-limits", "position-limits")
 SERVERS_KEPT = 16
 
 ADVICE = {
-    "gravity": "Set <gravity> in the world: Gazebo's default is 9.8 m/s², not 9.81.",
+    "gravity": "Set <gravity> in the world: Gazebo's default is 9.8 m/s², not 9.81. dartsim obeys "
+    "a link's <turnGravityOff>: if that is meant, compare with `--enforce gravity-compensation`.",
     "inertia": "Give each link that moves a positive mass and a possible inertia. Check what the "
     "importer made of fixed joints with `gz sdf -p robot.urdf`.",
     "kinematics": "Compare the joint's pose and axis in `gz sdf -p robot.urdf` with the URDF's, "
@@ -75,7 +82,14 @@ ADVICE = {
     "damping": "Gazebo takes <dynamics damping> as it is. Look for a <gazebo> element that adds a "
     "spring or damping.",
     "friction": "Use the dartsim physics plugin: bullet-featherstone ignores <dynamics friction>.",
-    "armature": "Gazebo has no rotor inertia. Look for inertia that a fixed joint added to a link.",
+    "armature": "Gazebo has no rotor inertia, and ignores one that the file declares: compare with "
+    "`--without armature`. If it has too much, look for a link that a fixed joint added.",
+    "spring": "Gazebo applies <springStiffness> and <springReference> from the joint's <gazebo> "
+    "element. If the spring is meant, compare with `--enforce springs`; otherwise remove both.",
+    "servo": "Gazebo's physics has no position drive. Compute the PD law in your controller, and "
+    "give the scenario its `control_period`.",
+    "coupling": "Use the bullet-featherstone physics plugin: dartsim ignores <mimic>, with an "
+    "error in the log.",
     "effort": "Gazebo clamps each effort to the joint's <limit effort>, even to 0. Raise it.",
     "speed-cap": "Gazebo clamps each joint's speed to its <limit velocity>, even to 0. Raise it. "
     "bullet-featherstone also clamps every velocity to 100, which only dartsim avoids.",
@@ -90,12 +104,22 @@ ADVICE = {
 
 
 def describe(options: Options) -> Description:
-    physics = PHYSICS.get(options.get("physics", DEFAULT_PHYSICS), PHYSICS[DEFAULT_PHYSICS])
     offered = [
         Option("physics", list(PHYSICS), "the physics plugin"),
         fix_option(options, gazebo_sdf.FIXES),
     ]
-    return Description(_version(), offered, ADVICE, physics.precision)
+    return Description(_version(), offered, ADVICE, _physics(options).precision)
+
+
+def features(options: Options) -> list[str]:
+    """Stock has whatever a URDF can tell Gazebo, whether or not the plugin then obeys."""
+    plugins = PHYSICS.values() if options.stock else [_physics(options)]
+    return [*COMMON_FEATURES, *(name for plugin in plugins for name in plugin.features)]
+
+
+def _physics(options: Options) -> Physics:
+    """The harness checks an option's value only once it has the description."""
+    return PHYSICS.get(options.get("physics", DEFAULT_PHYSICS), PHYSICS[DEFAULT_PHYSICS])
 
 
 def _version() -> str:
@@ -116,7 +140,7 @@ class Gazebo(Simulation):
 
     _server: Server
 
-    def __init__(self, options: Options, model: Model) -> None:
+    def __init__(self, options: Options, model: Mechanism) -> None:
         super().__init__()
         self._plugin = options.get("physics", DEFAULT_PHYSICS)
         self._physics = PHYSICS[self._plugin]
@@ -182,4 +206,4 @@ class Gazebo(Simulation):
 
 
 if __name__ == "__main__":
-    serve(describe, Gazebo)
+    serve(describe, Gazebo, features)

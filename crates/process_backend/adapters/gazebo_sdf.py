@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
+import gazebo_joints
 import stock_urdf
-from harness_adapter import Body, Model, Options, Simulation, UnsupportedError, Vector
+from gazebo_joints import NO_LIMIT
+from harness_adapter import Body, Mechanism, Model, Options, Simulation, UnsupportedError, Vector
 from stock_root import root_link
 
 MODEL = "robot"
 BASE_SENSOR = "harness_base_state"
 
 _MESH_FORMATS = (".dae", ".fbx", ".glb", ".gltf", ".obj", ".stl")
-_NO_LIMIT = 1e16
 _LIMIT_BY_CAUSE = {"effort": "effort", "speed-cap": "velocity"}
+_LIMIT_BY_FEATURE = {"effort-limits": "effort", "speed-limits": "velocity"}
 FIXES = tuple(_LIMIT_BY_CAUSE)
 
 
@@ -44,13 +46,14 @@ def world_text(robot: Robot, physics: str, gravity: Vector, nanoseconds: int) ->
     return stock_urdf.to_text(sdf)
 
 
-def matched(model: Model, simulation: Simulation, has_added_mass: bool) -> Robot:
+def matched(model: Mechanism, simulation: Simulation, has_added_mass: bool) -> Robot:
     """Parts are named by number, as SDF reserves names that URDF allows."""
     element = Element("model", name=MODEL)
     links = [SubElement(element, "link", name=f"link{i}") for i in range(len(model.bodies))]
     moving = list(zip(links, model.bodies))[0 if model.floating_base else 1 :]
     for link, body in moving:
         _add_inertial(link, body, has_added_mass)
+    _switch_gravity_off(links, model)
     impossible = [body.name for link, body in moving if link.find("*/fluid_added_mass") is not None]
     if impossible:
         simulation.override(
@@ -72,24 +75,28 @@ def matched(model: Model, simulation: Simulation, has_added_mass: bool) -> Robot
         dynamics = SubElement(axis, "dynamics")
         _add(dynamics, "damping", joint.damping)
         _add(dynamics, "friction", joint.friction)
+        gazebo_joints.add_to_sdf(axis, dynamics, model.joint_features[index - 1], names)
     simulation.override(
         "importer",
         "URDF to SDF",
         "SDF written from the model",
         "the importer drops a massless link that moves, with all that hangs from it",
     )
-    for limit in _LIMIT_BY_CAUSE.values():
-        _report_lifted(simulation, limit)
+    for feature, limit in _LIMIT_BY_FEATURE.items():
+        if feature not in model.features:
+            _report_lifted(simulation, limit)
     return Robot(element, names, model.floating_base)
 
 
-def stock(model: Model, simulation: Simulation, options: Options, folder: Path) -> Robot:
-    urdf = stock_urdf.prepare(model.urdf, simulation, _MESH_FORMATS)
+def stock(model: Mechanism, simulation: Simulation, options: Options, folder: Path) -> Robot:
+    urdf = stock_urdf.prepare(model.urdf, simulation, _MESH_FORMATS, model.features)
     _strip(urdf, simulation)
     lifted = [limit for cause, limit in _LIMIT_BY_CAUSE.items() if options.has("fix", cause)]
     for limit in urdf.findall("joint/limit"):
-        limit.attrib.update(lower=str(-_NO_LIMIT), upper=str(_NO_LIMIT))
-        limit.attrib.update(dict.fromkeys(lifted, str(_NO_LIMIT)))
+        if "position-limits" not in model.features:
+            limit.attrib.update(lower=str(-NO_LIMIT), upper=str(NO_LIMIT))
+        limit.attrib.update(dict.fromkeys(lifted, str(NO_LIMIT)))
+    gazebo_joints.add_to_urdf(urdf, model)
     for name in lifted:
         _report_lifted(simulation, name)
     _mount(urdf, model, simulation)
@@ -99,6 +106,26 @@ def stock(model: Model, simulation: Simulation, options: Options, folder: Path) 
     _add(include, "uri", str(path))
     _add(include, "name", MODEL)
     return Robot(include, [joint.name for joint in model.joints], model.floating_base)
+
+
+def _switch_gravity_off(links: list[Element], model: Mechanism) -> None:
+    shares = list(zip(links, model.bodies, model.gravity_compensation))
+    for link, body, share in shares[0 if model.floating_base else 1 :]:
+        if share == 0:
+            continue
+        if share != 1:
+            problem = f"has gravity either on or off, so it cannot take away {share:g} of"
+        elif link.find("*/fluid_added_mass") is not None:
+            problem = (
+                "keeps gravity on for an inertia that no real body has, so it cannot take away"
+            )
+        else:
+            _add(link, "gravity", "false")
+            continue
+        raise UnsupportedError(
+            f"Gazebo {problem} the weight of link `{body.name}`; add "
+            "`--without gravity-compensation`"
+        )
 
 
 def _strip(urdf: Element, simulation: Simulation) -> None:

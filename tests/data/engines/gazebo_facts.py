@@ -13,7 +13,7 @@ import gazebo_adapter  # First, as it sets up the privacy.
 import gazebo_sdf
 from gazebo_server import Server
 from gz.math import Pose3d, Vector3d
-from harness_adapter import Base, Body, Input, Joint, Model, Options, State, Urdf
+from harness_adapter import Base, Body, Input, Joint, JointFeatures, Mechanism, Options, State, Urdf
 
 ZERO, UNTURNED, DOWN = (0, 0, 0), (1, 0, 0, 0), (0, 0, -1)
 BODY = Body("body", 2, (0.1, 0.2, 0), ((1, 0, 0), (0, 2, 0), (0, 0, 2.5)), (1, 2, 2.5), UNTURNED)
@@ -23,7 +23,10 @@ NO_INPUT = Input((), ZERO, ZERO)
 
 
 def load(physics="dartsim", joints=(), body=BODY):
-    model = Model("robot", True, [body] * (len(joints) + 1), list(joints), Urdf("", "", {}))
+    model = Mechanism("robot", True, [body] * (len(joints) + 1), list(joints), Urdf("", "", {}))
+    model.features = frozenset()
+    model.joint_features = [JointFeatures()] * len(joints)
+    model.gravity_compensation = [0] * len(model.bodies)
     return gazebo_adapter.Gazebo(Options(False, {"physics": [physics]}), model)
 
 
