@@ -21,8 +21,8 @@ pub(super) struct Motor {
     slot: Slot,
     kp: f64,
     kd: f64,
-    /// `max_force` clamps the motor alone, so the effort must be a part of it to be clamped too.
-    carries_effort: bool,
+    clamped: bool,
+    model: MotorModel,
 }
 
 impl Motor {
@@ -38,24 +38,30 @@ impl Motor {
         if let Some(limit) = joint.effort_clamp {
             data.set_motor_max_force(dof.axis(), real(limit));
         }
-        let carries_effort = joint.effort_clamp.is_some() && model == MotorModel::ForceBased;
-        Self { dof, slot, kp: joint.kp, kd: joint.kd, carries_effort }
+        Self { dof, slot, kp: joint.kp, kd: joint.kd, clamped: joint.effort_clamp.is_some(), model }
     }
 
+    /// `max_force` clamps the motor alone, so the effort must be a part of it to be clamped too.
     pub(super) fn carries_effort_of(&self, dof: Dof) -> bool {
-        self.carries_effort && self.dof.index == dof.index
+        self.clamped && self.model == MotorModel::ForceBased && self.dof.index == dof.index
     }
 
     /// Sets the gains and the targets, and wakes the joint if they change.
     pub(super) fn command(&self, world: &mut PhysicsWorld, targets: &Targets, efforts: &[f64]) {
         let (index, axis) = (self.dof.index, self.dof.axis());
         let solver = &world.integration_parameters;
-        let substep = (widen(solver.dt) / solver.num_solver_iterations as f64).min(1.0);
+        let substep = widen(solver.dt) / solver.num_solver_iterations as f64;
         let stiffness = self.kp.max(LEAST_STIFFNESS);
-        let damping = self.kd.max(LEAST_GAIN / substep - substep * stiffness);
-        // A motor has no feed-forward term, but effort + kp·target is kp·(target + effort / kp).
-        let shift = if self.carries_effort { efforts[index] / stiffness } else { 0.0 };
-        let (position, velocity) = (targets.positions[index] + shift, targets.velocities[index]);
+        let damping = self.kd.max(LEAST_GAIN / substep.min(1.0) - substep * stiffness);
+        let (mut position, velocity) = (targets.positions[index], targets.velocities[index]);
+        if self.model == MotorModel::ForceBased {
+            // Rapier moves the target on at the target velocity during a step, and ours is held.
+            position -= substep * velocity;
+        }
+        if self.carries_effort_of(self.dof) {
+            // A motor has no feed-forward term, but effort + kp·target is kp·(target + effort / kp).
+            position += efforts[index] / stiffness;
+        }
 
         let data = &mut self.slot.joint_mut(&mut world.multibody_joints).data;
         let before = data.motors[axis as usize];

@@ -91,6 +91,16 @@ fn a_force_based_motor_takes_both_gains_implicitly() {
 }
 
 #[test]
+fn a_motors_target_moves_at_the_target_velocity_during_a_step() {
+    let moving = servo(0.0, 400.0, 0.0).set_motor(AXIS, 0.1, 3.0, 400.0, 0.0);
+    assert_relative_eq!(
+        Wheels::new(&[moving], STEP).acceleration(),
+        Wheels::new(&[servo(0.1 + 3.0 * STEP, 400.0, 0.0)], STEP).acceleration(),
+        max_relative = 1e-12
+    );
+}
+
+#[test]
 fn the_default_motor_multiplies_its_gains_by_the_inertia() {
     let default = hinge().motor_position(AXIS, 0.1, 400.0, 8.0);
     assert_relative_eq!(

@@ -5,7 +5,7 @@ use std::path::Path;
 use approx::assert_relative_eq;
 use backend::{EngineError, Simulation};
 use model::mechanism::Joint;
-use model::{Conditions, Feature, Input, RobotFile, State, States, Targets};
+use model::{Conditions, Feature, Input, RobotFile, States, Targets};
 
 use crate::support::{STEP, assert_above, assert_below, engine};
 
@@ -61,7 +61,7 @@ impl Push {
         let mut simulation = load(spec, robot).unwrap();
         simulation.aim(&Targets::new(vec![1.0, 0.0], vec![-2.0, 0.0])).unwrap();
         let coordinates = robot.mechanism.coordinates();
-        let mut state = State::zero(coordinates.clone());
+        let mut state = coordinates.zero_state();
         state.positions[0] = 0.2;
         robot.mechanism.couple(&mut state);
         let conditions = Conditions { gravity: [0.0, 0.0, -GRAVITY].into(), timestep: self.step };
@@ -190,7 +190,8 @@ fn stock_gets_a_scenarios_rotor_and_spring_by_hand() {
 #[test]
 fn a_stock_servo_has_its_gains_times_the_inertia_until_it_is_fixed() {
     let (robot, push) = (rig_with(|joint| joint.kp = 10.0), Push { effort: 0.0, ..PUSH });
-    assert_relative_eq!(push.accelerations(STOCK, &robot)[0], 8.0, max_relative = 1e-4);
+    let error = 0.8 - 2.0 * STEP;
+    assert_relative_eq!(push.accelerations(STOCK, &robot)[0], 10.0 * error, max_relative = 1e-4);
     let [fixed, _] = push.accelerations(&format!("{STOCK},fix=servo"), &robot);
     assert_relative_eq!(fixed, 8.0 / INERTIA, max_relative = 1e-4);
 }
