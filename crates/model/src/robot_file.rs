@@ -1,9 +1,10 @@
 //! A mechanism, with the file that it came from.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::diagnostic::listed;
-use crate::mechanism::{Builder, Joint};
+use crate::mechanism::{Builder, Declared, Joint};
 use crate::{Diagnostic, Feature, Mechanism};
 
 /// The format of a robot file. Only readers and engines' own importers need to know it.
@@ -77,8 +78,11 @@ impl RobotFile {
                 *mechanism = parts.build();
             }
             self.enforced.push(feature);
-            self.warnings
-                .retain(|warning| feature != Feature::Mimic || Some(warning) != note.as_ref());
+            match feature {
+                Feature::Mimic => self.warnings.retain(|warning| Some(warning) != note.as_ref()),
+                Feature::EffortLimits => self.warnings.extend(unpowered_note(&self.mechanism)),
+                _ => {}
+            }
         }
         Ok(self)
     }
@@ -124,9 +128,25 @@ impl RobotFile {
     }
 }
 
+/// Exporters write `effort="0"` where no one gave them a limit.
+fn unpowered_note(mechanism: &Mechanism) -> Option<Diagnostic> {
+    let unpowered = || mechanism.joints().iter().filter(|joint| joint.effort_clamp == Some(0.0));
+    let names = listed(unpowered().map(|joint| joint.name.as_str()));
+    Some(unpowered().next()?.source.fault(
+        format!("joints with an effort limit of 0 ({names}) get no effort and no servo force"),
+        "if they have motors, give each its real `effort` in <limit>",
+    ))
+}
+
 /// The one warning for a robot whose mimic joints are not in force.
 pub(crate) fn mimic_note(parts: &Builder) -> Option<Diagnostic> {
-    let mimics = || parts.declarations.iter().filter(|it| it.feature() == Feature::Mimic);
+    let joints: HashSet<&String> = parts.joints().iter().map(|joint| &joint.name).collect();
+    // One without a leader has a warning of its own.
+    let mimics = || {
+        parts.declarations.iter().filter(
+            |it| matches!(&it.declared, Declared::Mimic { leader, .. } if joints.contains(leader)),
+        )
+    };
     let names = listed(mimics().map(|it| parts.joints()[it.part].name.as_str()));
     Some(mimics().next()?.source.fault(
         format!("the robot has mimic joints ({names}), which move independently here"),

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use nalgebra::Vector3;
 
 use super::Urdf;
-use crate::{BoatScenario, Clock, Diagnostic, Disk, Files, Input, Schedule, State, scenario};
+use crate::{
+    BoatScenario, Clock, Diagnostic, Disk, Feature, Files, Input, Schedule, State, scenario,
+};
 
 /// One motion to compare engines on.
 #[derive(Debug, Clone)]
@@ -82,7 +84,9 @@ impl Scenario {
         let subject = match subject {
             scenario::Subject::Boat(boat) => Subject::Boat(boat),
             scenario::Subject::Robot(scenario) => {
-                if let Some(feature) = scenario.robot.mechanism.features().next() {
+                let feature = scenario.robot.mechanism.features().next().map(Feature::name);
+                if let Some(feature) = feature.or(scenario.control_period.map(|_| "control_period"))
+                {
                     let message = format!(
                         "the scenario has `{feature}`, which `model::Scenario` cannot hold"
                     );

@@ -32,8 +32,11 @@ impl Builder {
         Declaration { declared, part, source }: &Declaration,
     ) -> Result<(), Diagnostic> {
         let checked = |what: &str, value: f64, least: f64| {
-            let fix =
-                if least == 0.0 { "write a number that is zero or more" } else { "write a number" };
+            let fix = match value {
+                _ if value.is_nan() => "write a number like `0.25`, with a point and no unit",
+                ..0.0 if least == 0.0 => "write zero or more",
+                _ => "write a finite number, in SI units",
+            };
             let joint = quoted(&self.joints()[*part].name);
             let said = if value.is_nan() { "not a number".into() } else { format!("{value:?}") };
             let fault = source.fault(format!("the {what} of joint {joint} is {said}"), fix);
@@ -42,7 +45,8 @@ impl Builder {
         match *declared {
             Declared::GravityOff => self.links_mut()[*part].gravity_compensation = 1.0,
             Declared::Armature(inertia) => {
-                self.joints_mut()[*part].armature = checked("rotor inertia", inertia, 0.0)?;
+                self.joints_mut()[*part].armature =
+                    checked("rotor inertia × gear ratio²", inertia, 0.0)?;
             }
             Declared::Spring { stiffness, position } => {
                 let spring = (

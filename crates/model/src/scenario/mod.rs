@@ -110,13 +110,15 @@ impl RobotScenario {
 
     /// The input that a controller which samples this state at this time would hold.
     pub fn sampled_input(&self, time: f64, state: &State) -> Input {
+        // With a step such as 1/240 s, rounding alone can put a change just after its sample.
+        let seen = time + 1e-6 * self.control_period.unwrap_or(0.0);
         let (mechanism, input, targets) =
-            (&self.robot.mechanism, self.inputs.at(time), self.targets.at(time));
+            (&self.robot.mechanism, self.inputs.at(seen), self.targets.at(seen));
         let drives =
             mechanism.joints().iter().enumerate().map(|(index, joint)| {
                 joint.clamped(mechanism.demand(index, state, input, targets))
             });
-        Input { efforts: drives.collect(), ..*input }
+        Input { efforts: drives.collect(), ..*self.inputs.at(time) }
     }
 }
 

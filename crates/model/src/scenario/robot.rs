@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use nalgebra::{UnitQuaternion, Vector3};
+use toml::Spanned;
 
 use super::RobotScenario;
 use super::field::{Fault, Field, Positive, Value, angles, held, or_zero};
@@ -10,6 +11,7 @@ use super::format::{Argument, BaseTable, RobotTable};
 use super::joints::Joints;
 use super::reader::{Reader, Refusal, merge, times};
 use crate::diagnostic::{listed, quoted};
+use crate::mechanism::Builder;
 use crate::{BaseState, Clock, Conditions, Feature, Input, RobotFile, Targets, Wrench, nearest};
 
 pub(super) fn read(
@@ -28,20 +30,16 @@ pub(super) fn read(
     let mut parts = robot.mechanism.parts().clone();
     let mut joints =
         Joints::read(reader, &robot.mechanism, &mut parts, &table.joints.unwrap_or_default())?;
-    for (name, link) in table.links.unwrap_or_default() {
-        let Some(index) = parts.links().iter().position(|link| link.name == *name.get_ref()) else {
-            let names = || parts.links().iter().map(|link| link.name.as_str());
-            let guess = nearest(name.get_ref(), names())
-                .map(|meant| format!("did you mean {}?", quoted(meant)));
-            let fix = guess.unwrap_or_else(|| format!("the links are {}", listed(names())));
-            return Err(Fault {
-                offset: name.span().start,
-                predicate: "names no link of the robot".into(),
-                fix,
-            }
-            .into());
-        };
-        parts.links_mut()[index].gravity_compensation = link.gravity_compensation.not_negative()?;
+    for (name, link) in &table.links.unwrap_or_default() {
+        let index = link_named(&parts, name)?;
+        let share = &link.gravity_compensation;
+        parts.links_mut()[index].gravity_compensation = share.not_negative()?;
+        let moves = base.is_some() || robot.mechanism.placement(index).0 > 0;
+        if !moves || parts.links()[index].mass_properties().mass == 0.0 {
+            let why = if moves { "has no mass" } else { "is fixed to the world" };
+            let fix = "give it to each link whose weight is to go; it does not pass to children";
+            reader.warn(share.fault(format!("has no effect, since the link {why}"), fix));
+        }
     }
     robot.mechanism = parts.build();
     if base.is_none() && joints.efforts.is_empty() {
@@ -70,6 +68,17 @@ pub(super) fn read(
     scenario.control_period =
         table.control_period.map(|it| control_period(&it, clock)).transpose()?;
     Ok(scenario)
+}
+
+fn link_named(parts: &Builder, name: &Spanned<String>) -> Result<usize, Fault> {
+    let names = || parts.links().iter().map(|link| link.name.as_str());
+    names().position(|link| link == name.get_ref()).ok_or_else(|| {
+        let fix = match nearest(name.get_ref(), names()) {
+            Some(meant) => format!("did you mean {}?", quoted(meant)),
+            None => format!("the links are {}", listed(names())),
+        };
+        Fault { offset: name.span().start, predicate: "names no link of the robot".into(), fix }
+    })
 }
 
 fn features<Form>(field: &Field<Form>) -> Result<Vec<Feature>, Fault> {

@@ -7,8 +7,9 @@ use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::format::FORMAT;
 use super::{RobotScenario, Scenario, Subject, Tolerance};
+use crate::limits::MAX_MAGNITUDE;
 use crate::urdf::rpy_of;
-use crate::{BoatScenario, Schedule, TorqueLaw};
+use crate::{BoatScenario, Feature, Schedule, TorqueLaw};
 
 impl Scenario {
     /// The text of a scenario file that reads back to the same motion.
@@ -70,8 +71,9 @@ impl Writer {
         self.numbers("gravity", gravity.as_slice());
         self.table("robot");
         self.key("urdf", robot_path.to_string_lossy().to_toml_value());
-        if !robot.enforced.is_empty() {
-            let names: Vec<&str> = robot.enforced.iter().map(|feature| feature.name()).collect();
+        let enforced = robot.enforced.iter().filter(|it| !Feature::BEYOND_REFERENCE.contains(it));
+        let names: Vec<&str> = enforced.map(|feature| feature.name()).collect();
+        if !names.is_empty() {
             self.key("enforce", format!("{names:?}"));
         }
         control_period.iter().for_each(|&period| self.numbers("control_period", &[period]));
@@ -107,7 +109,7 @@ impl Writer {
             }
             self.held("effort", inputs, |input| [input.efforts[index]]);
             let written = &robot.in_text.joints()[index];
-            let limits = [joint, written].map(|joint| joint.effort_clamp.unwrap_or(f64::INFINITY));
+            let limits = [joint, written].map(|joint| joint.effort_clamp.unwrap_or(MAX_MAGNITUDE));
             for (key, value, declared) in [
                 ("armature", joint.armature, written.armature),
                 ("stiffness", joint.stiffness, written.stiffness),

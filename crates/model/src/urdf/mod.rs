@@ -108,14 +108,17 @@ impl RobotFile {
         if dynamics.is_empty() {
             return Ok(());
         }
-        self.mechanism = self.mechanism.edited(|parts| {
-            for joint in parts.joints_mut() {
-                if let Some(&values) = dynamics.get(&joint.name) {
-                    [joint.damping, joint.friction] = values;
-                    self.overridden_joints.push(joint.name.clone());
+        for mechanism in [&mut self.mechanism, &mut self.in_text] {
+            *mechanism = mechanism.edited(|parts| {
+                for joint in parts.joints_mut() {
+                    if let Some(&values) = dynamics.get(&joint.name) {
+                        [joint.damping, joint.friction] = values;
+                    }
                 }
-            }
-        });
+            });
+        }
+        let names = self.mechanism.joints().iter().map(|joint| &joint.name);
+        self.overridden_joints.extend(names.filter(|&name| dynamics.contains_key(name)).cloned());
         let mut root = xml::parse(&self.text).map_err(|fault| fault.in_file(&self.path))?;
         for joint in root.children.iter_mut().filter(|child| child.name == "joint") {
             if let Some(&[damping, friction]) = joint.get("name").and_then(|it| dynamics.get(it)) {
@@ -141,6 +144,7 @@ impl From<Mechanism> for RobotFile {
             Feature::EffortLimits,
             Feature::GravityCompensation,
         ];
-        Self { written: file.text.clone(), mechanism, ..file.without(&beyond) }
+        let enforced = mechanism.features().filter(|it| !beyond.contains(it)).collect();
+        Self { written: file.text.clone(), mechanism, enforced, ..file.without(&beyond) }
     }
 }

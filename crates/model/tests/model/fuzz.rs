@@ -4,12 +4,13 @@
 
 use std::path::Path;
 
-use model::{Diagnostic, lint};
+use model::{Diagnostic, Feature, RobotFile, lint};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::support::*;
+use crate::{declarations, drives};
 
 #[rustfmt::skip]
 const SPLICES: &[&str] = &[
@@ -91,6 +92,25 @@ proptest! {
     #[test]
     fn damaged_scenario(text in prop_oneof![damaged(SWING), damaged(BOAT)]) {
         check_scenario(scenario(text));
+    }
+
+    #[test]
+    fn damaged_declarations(text in damaged(declarations::declaring_everything().leak())) {
+        let read = RobotFile::parse(&text, Path::new("r.urdf"));
+        if let Err(fault) = read.and_then(|file| file.enforcing(Feature::ALL)) {
+            assert_helpful(&fault);
+        }
+    }
+
+    #[test]
+    fn damaged_drives(text in damaged(drives::DRIVEN)) {
+        match drives::read(&text) {
+            Ok(read) => {
+                let written = read.to_toml(Path::new("arm.urdf"));
+                assert_eq!(drives::read(&written).unwrap().to_toml(Path::new("arm.urdf")), written);
+            }
+            Err(fault) => assert_helpful(&fault),
+        }
     }
 
     #[test]

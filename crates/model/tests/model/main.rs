@@ -6,6 +6,8 @@
     reason = "tests keep the released names working"
 )]
 
+mod declarations;
+mod drives;
 mod encodings;
 mod fuzz;
 mod limits;

@@ -247,10 +247,11 @@ fn the_manuals_examples_are_read() {
     let manual = std::fs::read_to_string(project().join("docs/scenarios.md")).unwrap();
     let examples: Vec<_> =
         manual.split("```toml").skip(1).filter_map(|it| it.split("```").next()).collect();
-    assert_eq!(examples.len(), 2);
+    assert_eq!(examples.len(), 3);
     for example in examples {
         let pendulum = std::fs::read(project().join("urdf/pendulum.urdf")).unwrap();
-        let read = Memory::new().with("../urdf/pendulum.urdf", pendulum).scenario(example).unwrap();
+        let files = Memory::new().with("../urdf/pendulum.urdf", pendulum).with("s.toml", example);
+        let read = model::scenario::Scenario::read_with(Path::new("s.toml"), &files).unwrap();
         assert_eq!(read.warnings, []);
     }
 }

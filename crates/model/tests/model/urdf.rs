@@ -82,8 +82,8 @@ fn doubtful_forms_warn_on_their_line() {
         ("<dynamics", "<dynamic", 15, "did you mean <dynamics>?"),
         ("damping=", "damp=", 15, "did you mean `damping`?"),
         ("friction=\"0\"/>", "><friction>1</friction></dynamics>", 15, "<dynamics friction="),
-        ("</joint>", "<mimic joint='hinge'/></joint>", 10, "independently"),
-        ("</joint>", "<mimic joint='other'/></joint>", 10, "no such joint"),
+        ("</joint>", "<mimic joint='hinge'/></joint>", 16, "independently"),
+        ("</joint>", "<mimic joint='other'/></joint>", 16, "no such joint"),
         ("</robot>", "<include filename='a'/></robot>", 17, "xacro:include"),
         ("<robot ", "<robot version='2.3' ", 1, "version"),
     ] {
