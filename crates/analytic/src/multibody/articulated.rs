@@ -172,6 +172,13 @@ impl Articulated {
         &self.rigids[0].gained
     }
 
+    /// The inertia at a joint that counts as none, in the last sweep.
+    pub(super) fn round_off(&self, joint: usize) -> f64 {
+        let Scale { mass, moment } = self.subtrees[joint + 1].scale;
+        let turns = self.kinematics.segments[joint + 1].motion == Motion::Turn;
+        SINGULAR_RATIO * if turns { moment } else { mass }
+    }
+
     /// From the leaves to the base: what each joint does if its parent gains no acceleration.
     fn gather(&mut self, loaded: bool) -> Result<(), Singular> {
         let Kinematics { floating_base, segments, frames } = &self.kinematics;

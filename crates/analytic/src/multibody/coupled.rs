@@ -4,7 +4,7 @@
 //! to one acceleration, and that is chosen so that their reactions do no work together. It takes
 //! one sweep for each train, and two more.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::articulated::{Articulated, Drive, Singular};
 
@@ -42,8 +42,13 @@ impl Articulated {
         }
         self.sweep(true)?;
         if !free.is_empty() {
-            let lightest = leader(self, free[inertia.diagonal().imin()]);
-            let factor = inertia.cholesky().ok_or(Singular(Some(lightest)))?;
+            let round_off = |&train: &usize| -> f64 {
+                let joints = self.trains[train].iter();
+                joints.map(|&(joint, multiplier)| multiplier.powi(2) * self.round_off(joint)).sum()
+            };
+            let round_off: Vec<f64> = free.iter().map(round_off).collect();
+            let factor = factor(inertia, &round_off)
+                .map_err(|train| Singular(Some(leader(self, free[train]))))?;
             for (&train, acceleration) in free.iter().zip(&factor.solve(&-reactions(self))) {
                 self.lock(train, *acceleration);
             }
@@ -79,4 +84,14 @@ impl Articulated {
             .map(|&(joint, multiplier)| multiplier * self.drives[joint].reaction)
             .sum()
     }
+}
+
+/// Factors the trains' inertia, or gives the first train whose pivot is no more than its round-off.
+fn factor(inertia: DMatrix<f64>, round_off: &[f64]) -> Result<Cholesky<f64, Dyn>, usize> {
+    // A pivot that is not positive is replaced by one that fails the test below.
+    let factor = Cholesky::new_with_substitute(inertia, f64::MIN_POSITIVE).ok_or(0_usize)?;
+    let sound = |train: usize| {
+        factor.l_dirty()[(train, train)].powi(2) > round_off[train] + 2.0 * f64::MIN_POSITIVE
+    };
+    (0..round_off.len()).find(|&train| !sound(train)).map_or(Ok(factor), Err)
 }

@@ -65,8 +65,8 @@ impl<'a> StepTerms<'a> {
 
 /// A robot's equations of motion, with the scratch space to evaluate them.
 ///
-/// No result depends on an earlier call but [`Self::aim`]. Every method panics if it is given a state or an input
-/// with another number of joints, or with the other kind of base.
+/// No result depends on an earlier call but [`Self::aim`]. Every method panics if it is given a
+/// state or an input with another number of joints, or with the other kind of base.
 #[derive(Debug, Clone)]
 pub struct Dynamics {
     mechanism: Mechanism,
@@ -225,8 +225,8 @@ impl Dynamics {
         let implicit = |least: Implicit, gain: f64| {
             if terms.implicit >= least { timestep * gain } else { 0.0 }
         };
-        // Each round can change which servos saturate. Two or three settle it.
-        for _ in 0..8 {
+        // Only a tie can use up the rounds, and then either side of it is right.
+        for round in 0..100 + 20 * self.contacts.len() {
             for (index, joint) in self.mechanism.joints().iter().enumerate() {
                 let (contact, actuation) = (&mut self.contacts[index], &mut self.actuations[index]);
                 let velocity = state.velocities[index];
@@ -247,7 +247,10 @@ impl Dynamics {
             }
             friction::settle(&mut self.body, &mut self.contacts)
                 .map_err(|failure| self.explain(failure))?;
-            if terms.implicit < Implicit::Stiffness || !self.saturate_at_end(state, *timestep) {
+            // Changing all at once can cycle, as with friction, and Murty's rule ends that.
+            let most = if round < 4 { usize::MAX } else { 1 };
+            if terms.implicit < Implicit::Stiffness || !self.saturate_at_end(state, *timestep, most)
+            {
                 break;
             }
         }
@@ -255,8 +258,9 @@ impl Dynamics {
     }
 
     /// Saturates the servos by the state that the last solve leads to, and says whether any changed.
-    fn saturate_at_end(&mut self, state: &State, timestep: f64) -> bool {
-        let mut changed = false;
+    /// It stops once `most` have.
+    fn saturate_at_end(&mut self, state: &State, timestep: f64, most: usize) -> bool {
+        let mut changed = 0;
         for (index, (actuation, joint)) in
             self.actuations.iter_mut().zip(self.mechanism.joints()).enumerate()
         {
@@ -266,9 +270,12 @@ impl Dynamics {
             actuation.saturate(joint, actuation.demand - joint.kd * gained - joint.kp * moved);
             // From one clamp, the next try is between the two.
             actuation.saturation *= f64::from(before * actuation.saturation >= 0.0);
-            changed |= actuation.saturation != before;
+            changed += usize::from(actuation.saturation != before);
+            if changed == most {
+                break;
+            }
         }
-        changed
+        changed > 0
     }
 
     /// As [`Self::forward`], but with the grips and saturations that it last found, right or wrong.

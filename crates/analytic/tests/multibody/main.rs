@@ -6,6 +6,7 @@
     reason = "tests keep the released names working"
 )]
 
+mod drives;
 mod dynamics;
 mod friction;
 mod invariance;

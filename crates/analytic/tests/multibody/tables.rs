@@ -2,12 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use analytic::multibody::solve;
-use model::{BaseState, RobotScenario, Scenario, Subject};
+use analytic::multibody::trajectory;
+use model::{BaseState, RobotScenario, Scenario, Subject, scenario};
 
 fn data(name: &str, ending: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join(format!("../../tests/data/reference/{name}.{ending}"))
+    let folder = if DRIVES.contains(&name) { "drives" } else { "reference" };
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/data/{folder}/{name}.{ending}"))
+}
+
+const DRIVES: [&str; 5] =
+    ["pendulum_spring", "pendulum_servo", "arm_servo", "arm_servo_sampled", "gripper_mimic"];
+
+pub(crate) fn read_with_drives(name: &str) -> scenario::RobotScenario {
+    match scenario::Scenario::read(&data(name, "toml")).unwrap().subject {
+        scenario::Subject::Robot(robot) => *robot,
+        _ => panic!("{name} is no robot"),
+    }
 }
 
 pub(crate) fn read_scenario(name: &str) -> RobotScenario {
@@ -18,13 +28,14 @@ pub(crate) fn read_scenario(name: &str) -> RobotScenario {
 }
 
 /// A table's times, and its rows in the order of a state's row.
-fn read_table(name: &str, scenario: &RobotScenario) -> (Vec<f64>, Vec<Vec<f64>>) {
+fn read_table(name: &str, scenario: &scenario::RobotScenario) -> (Vec<f64>, Vec<Vec<f64>>) {
     let text = std::fs::read_to_string(data(name, "csv")).unwrap();
     let header: Vec<_> = text.lines().next().unwrap().split(',').collect();
     let of_base = BaseState::COLUMNS.iter().filter(|_| scenario.initial.base.is_some());
     let mut names: Vec<_> = of_base.map(|column| format!("base.{column}")).collect();
     for kind in ["position", "velocity"] {
-        names.extend(scenario.urdf.robot.moving_joints().map(|j| format!("{}.{kind}", j.name)));
+        names
+            .extend(scenario.robot.mechanism.joints().iter().map(|j| format!("{}.{kind}", j.name)));
     }
     let rows = text.lines().skip(1).map(|line| {
         let values: Vec<f64> = line.split(',').map(|value| value.parse().unwrap()).collect();
@@ -41,9 +52,9 @@ struct Agreement {
     errors: Vec<(f64, f64)>,
 }
 
-fn compare(name: &str, scenario: &RobotScenario) -> Agreement {
+fn compare(name: &str, scenario: &scenario::RobotScenario) -> Agreement {
     let (times, rows) = read_table(name, scenario);
-    let solution = solve(scenario, &times).unwrap();
+    let solution = trajectory(scenario, &times).unwrap();
     let (mut agreement, mut largest) = (Agreement { relative: 0.0, errors: Vec::new() }, 0.0_f64);
     for (index, mut want) in rows.into_iter().enumerate() {
         let got = solution.states.row(index);
@@ -68,7 +79,7 @@ fn compare(name: &str, scenario: &RobotScenario) -> Agreement {
 
 fn assert_agrees(names: &[&str], tolerance: f64) {
     for name in names {
-        assert!(compare(name, &read_scenario(name)).relative < tolerance, "{name}");
+        assert!(compare(name, &read_with_drives(name)).relative < tolerance, "{name}");
     }
 }
 
@@ -97,7 +108,7 @@ fn pendulums_with_losses_agree_with_their_tables() {
 #[test]
 fn the_error_estimate_covers_the_true_error_without_dwarfing_it() {
     for name in FRICTIONLESS {
-        let errors = compare(name, &read_scenario(name)).errors;
+        let errors = compare(name, &read_with_drives(name)).errors;
         assert!(errors.iter().all(|(error, estimate)| error <= estimate), "{name}: {errors:?}");
         let (error, estimate) = errors.last().unwrap();
         assert!(*estimate < 300.0 * error, "{name}");
@@ -106,7 +117,24 @@ fn the_error_estimate_covers_the_true_error_without_dwarfing_it() {
 
 #[test]
 fn a_slightly_wrong_gravity_does_not_agree() {
-    let mut scenario = read_scenario("arm_driven");
+    let mut scenario = read_with_drives("arm_driven");
     scenario.gravity *= 1.0 + 1e-9;
     assert!(compare("arm_driven", &scenario).relative > CLAIMED);
+}
+
+#[test]
+fn rotors_springs_servos_and_couplings_agree_with_their_tables() {
+    assert_agrees(&DRIVES, 1e-9);
+}
+
+#[test]
+fn no_feature_of_those_tables_can_be_left_out() {
+    for name in DRIVES {
+        let whole = read_with_drives(name);
+        for feature in whole.robot.mechanism.features() {
+            let mut scenario = whole.clone();
+            scenario.robot = (*whole.robot).clone().without(&[feature]).into();
+            assert!(compare(name, &scenario).relative > 1e-3, "{name} without {feature}");
+        }
+    }
 }
