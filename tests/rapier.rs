@@ -54,6 +54,31 @@ fn impulse_joints_with_one_pass_simulate_another_arm() {
     assert!(!model_is_right(&judge(&["run"], "scenarios/arm_driven.toml", &engine, 1)));
 }
 
+#[test]
+fn matched_passes_rotors_springs_servos_and_mimic_joints() {
+    let sandbox = Sandbox::new();
+    let folder = repository("tests/data/drives");
+    sandbox.harness(["run", folder.to_str().unwrap(), "--engine", "rapier"]).exits(0);
+    let runs = sandbox.results().runs;
+    assert_eq!(runs.len(), 5);
+    assert!(runs.iter().all(|run| run.verdict == Verdict::Pass && model_is_right(run)));
+}
+
+#[test]
+fn stock_fails_the_gripper_for_its_servo_and_its_coupling_until_each_is_fixed() {
+    let gripper = |fixes: &str, code| {
+        judge(
+            &["run"],
+            "tests/data/drives/gripper_mimic.toml",
+            &format!("{ALL_FIXES},{fixes}"),
+            code,
+        )
+    };
+    assert_eq!(causes(&gripper("fix=servo", 1)), ["coupling"]);
+    assert_eq!(causes(&gripper("fix=coupling", 1)), ["servo"]);
+    gripper("fix=servo,fix=coupling", 0);
+}
+
 /// Every robot passes, but those whose motion is undefined. So does the stiff Allegro hand.
 fn assert_public_robots_pass(flags: &[&str], undefined: &[&str]) {
     let (sandbox, folder) = (Sandbox::new(), public_robots());

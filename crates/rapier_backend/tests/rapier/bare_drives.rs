@@ -61,6 +61,21 @@ impl Wheels {
         self.world.bodies[body].add_torque(Vector::X * torque, true);
     }
 
+    /// Makes a wheel follow the first.
+    fn couple(&mut self, link2: usize, coeff: f64, offset: f64) {
+        let axis = AXIS as usize;
+        self.multibody().add_dof_coupling(MultibodyDofCoupling {
+            link1: 1,
+            dof1: 0,
+            axis1: axis,
+            link2,
+            dof2: 0,
+            axis2: axis,
+            coeff,
+            offset,
+        });
+    }
+
     /// Of the first wheel, over one step.
     fn acceleration(&mut self) -> f64 {
         let before = self.multibody().generalized_velocity()[0];
@@ -145,20 +160,25 @@ fn a_motor_that_is_weak_enough_is_rigid() {
 #[test]
 fn a_coupling_is_exact_and_acts_both_ways() {
     let mut wheels = Wheels::new(&[hinge(), hinge()], STEP);
-    let axis = AXIS as usize;
-    wheels.multibody().add_dof_coupling(MultibodyDofCoupling {
-        link1: 1,
-        dof1: 0,
-        axis1: axis,
-        link2: 2,
-        dof2: 0,
-        axis2: axis,
-        coeff: -2.0,
-        offset: 0.0,
-    });
+    wheels.couple(2, -2.0, 0.0);
     wheels.push(1.0);
     assert_relative_eq!(wheels.acceleration(), 1.0 / (5.0 * INERTIA), max_relative = 1e-12);
     assert_relative_eq!(wheels.angle(2), -2.0 * wheels.angle(1), max_relative = 1e-12);
+}
+
+#[test]
+fn one_stabilisation_pass_leaves_the_correction_of_drift_in_the_velocities() {
+    let speed = |passes| {
+        let mut wheels = Wheels::new(&[hinge(), hinge(), hinge()], STEP);
+        wheels.couple(2, 1.0, 0.01);
+        wheels.couple(3, 1.0, 0.01);
+        wheels.world.integration_parameters.num_internal_pgs_iterations = 200;
+        wheels.world.integration_parameters.num_internal_stabilization_iterations = passes;
+        wheels.world.step();
+        wheels.multibody().generalized_velocity().amax()
+    };
+    assert!(speed(1) > 0.1);
+    assert!(speed(200) < 1e-12);
 }
 
 #[test]
@@ -183,4 +203,25 @@ fn an_impulse_joints_motor_and_limits_wrap_the_angle() {
     assert!(spin_after(servo(TAU - 1.0, 1.0, 0.0), 0.0, 1) < 0.0, "it turns away from the target");
     assert!(spin_after(hinge().limits(AXIS, [-1.0, 1.0]), 5.0, 200) < 0.1);
     assert!(spin_after(hinge().limits(AXIS, [-4.0, 4.0]), 5.0, 200) > 4.9, "it passes the stop");
+}
+
+#[test]
+fn the_importer_keeps_position_limits_and_makes_no_motor_or_coupling() {
+    use rapier3d::prelude::{JointAxis, PhysicsWorld};
+    use rapier3d_urdf::{UrdfLoaderOptions, UrdfMultibodyOptions, UrdfRobot};
+
+    let text = include_str!("../../../../tests/data/drives/gripper.urdf");
+    let (robot, _) = UrdfRobot::from_str(text, UrdfLoaderOptions::default(), "".as_ref()).unwrap();
+    let mut world = PhysicsWorld::default();
+    let handles = robot.insert_using_multibody_joints(
+        &mut world.bodies,
+        &mut world.colliders,
+        &mut world.multibody_joints,
+        UrdfMultibodyOptions::default(),
+    );
+    let oppose = handles.joints.last().unwrap().joint.unwrap();
+    let (multibody, link) = world.multibody_joints.get(oppose).unwrap();
+    let joint = &multibody.link(link).unwrap().joint.data;
+    assert_eq!(joint.limits(JointAxis::AngX).map(|it| [it.min, it.max]), Some([-10.0, 10.0]));
+    assert!(joint.motor_axes.is_empty() && multibody.couplings().is_empty());
 }
