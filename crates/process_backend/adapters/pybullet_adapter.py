@@ -17,6 +17,7 @@ from harness_adapter import (
     Base,
     Description,
     Input,
+    Mechanism,
     Model,
     Options,
     Simulation,
@@ -27,12 +28,16 @@ from harness_adapter import (
     serve,
 )
 from harness_vectors import add, compose, cross, inverse, negate, rotate
+from pybullet_features import Servos, add_gear, declared_mimics, refuse_what_it_lacks
 
 MAX_LINKS = 128
 MAX_MOVING_JOINTS = 121  # A state holds 128 coordinates, of which the base takes 7.
-FRICTION_ITERATIONS = 1000
+SOLVER_ITERATIONS = 1000
 # PyBullet pins a base without mass. This much is lost in the round-off of any other.
 NEGLIGIBLE_MASS = 1e-30
+FEATURES = ("servos", "effort-limits", "mimic", "position-limits")
+# Only as far as the file declares them: motion then shows what the importer made of them.
+LEFT_TO_THE_IMPORTER = ("armature", "springs", "gravity-compensation", "speed-limits")
 
 REMEDIES = {
     "damping": "Call changeDynamics(body, -1, linearDamping=0, angularDamping=0): by default "
@@ -41,17 +46,29 @@ REMEDIES = {
     "collision shapes. Give each link without <inertial> one of zero mass, or it weighs 1 kg.",
     "friction": "PyBullet ignores the file's friction. Call setJointMotorControl2(body, joint, "
     "VELOCITY_CONTROL, targetVelocity=0, force=friction), and setPhysicsEngineParameter("
-    f"numSolverIterations={FRICTION_ITERATIONS}, solverResidualThreshold=0).",
+    f"numSolverIterations={SOLVER_ITERATIONS}, solverResidualThreshold=0).",
     "speed-cap": "Call changeDynamics(body, -1, maxJointVelocity=...) with more than the "
     "default 100, which caps the base as well as the joints.",
     "kinematics": "Write each joint's axis with unit length: PyBullet does not normalise it.",
+    "servo": "The gains of POSITION_CONTROL are not N·m/rad. Each step it sets the velocity to "
+    "v + positionGain·(target - q)/step + velocityGain·(targetVelocity - v), where v is what it "
+    "would be without the motor, whatever the inertia, with any effort up to `force`. For gains in "
+    "N·m/rad and N·m·s/rad, release the motor and use PD_CONTROL, or compute the effort yourself "
+    "and send it with TORQUE_CONTROL.",
+    "coupling": "loadURDF ignores <mimic>. Call createConstraint(body, follower, body, leader, "
+    "JOINT_GEAR, ...) and changeConstraint(gear, gearRatio=-multiplier, maxForce=...), and start "
+    "the follower where its leader puts it: the gear ties only the velocities.",
 }
 ADVICE = {
     **REMEDIES,
-    "gravity": "Call setGravity: there is none by default.",
-    "armature": "PyBullet has no rotor inertia, so look at the child link's inertia.",
+    "gravity": "Call setGravity: there is none by default. It cannot be switched off for one link.",
+    "armature": "PyBullet has no rotor inertia, and ignores one that the file declares. Adding it "
+    "to the child link's inertia about the axis is exact only if the parent link cannot turn. If "
+    "the joint should have no rotor, look at the child link's inertia.",
+    "spring": "PyBullet has no joint springs, and ignores one that the file declares. Send "
+    "-stiffness·(q - rest position) with TORQUE_CONTROL before every step.",
     "effort": "Release each joint's default motor with VELOCITY_CONTROL and force=0, and send "
-    "TORQUE_CONTROL again before every step.",
+    "TORQUE_CONTROL again before every step. Nothing clamps that to the file's <limit effort>.",
     "sleep": "Load without URDF_ENABLE_SLEEPING.",
     "timestep": "Call setTimeStep with a shorter step. Joint damping is explicit, so the step must "
     "stay under twice the smallest ratio of inertia to damping.",
@@ -64,6 +81,10 @@ def describe(options: Options) -> Description:
     return Description(installed_version(), [fix_option(options, REMEDIES)], ADVICE)
 
 
+def features(options: Options) -> tuple[str, ...]:
+    return FEATURES + LEFT_TO_THE_IMPORTER if options.stock else FEATURES
+
+
 def installed_version() -> str:
     """The module states only the version of its interface, and importlib.metadata loads slowly."""
     for record in Path(pybullet.__file__).parent.glob("pybullet-*-info"):
@@ -72,8 +93,9 @@ def installed_version() -> str:
 
 
 class PyBulletSimulation(Simulation):
-    def __init__(self, options: Options, model: Model) -> None:
+    def __init__(self, options: Options, model: Mechanism) -> None:
         super().__init__()
+        refuse_what_it_lacks(model)
         self._fixes = set(options.given.get("fix", ()) if options.stock else REMEDIES)
         self._stock, self._model = options.stock, model
         self._floating_base = model.floating_base
@@ -85,6 +107,7 @@ class PyBulletSimulation(Simulation):
         pybullet.setPhysicsEngineParameter(
             enableFileCaching=0, numSolverIterations=50, solverResidualThreshold=1e-7
         )
+        self._mimics = {i: it.mimic for i, it in enumerate(model.joint_features) if it.mimic}
         self._body, self._links = self._import(model) if self._stock else self._build(model)
         if self._floating_base and pybullet.getDynamicsInfo(self._body, -1)[0] == 0:
             raise UnsupportedError("PyBullet fixes a base whose root link has no mass")
@@ -93,6 +116,7 @@ class PyBulletSimulation(Simulation):
         self._frictions = [joint.friction * ("friction" in self._fixes) for joint in model.joints]
         self._timestep, self._diverged = 0.0, False
         self._change_defaults()
+        self._add_features(model)
 
     def _build(self, model: Model) -> tuple[int, list[int]]:
         check_size(len(model.joints), len(model.joints))
@@ -124,12 +148,15 @@ class PyBulletSimulation(Simulation):
         self.override("localInertiaDiagonal", "from the collision shape", "as declared", reason)
         return body, list(range(len(joints)))
 
-    def _import(self, model: Model) -> tuple[int, list[int]]:
-        robot = stock_urdf.prepare(model.urdf, self, (".stl", ".obj", ".dae"))
+    def _import(self, model: Mechanism) -> tuple[int, list[int]]:
+        robot = stock_urdf.prepare(model.urdf, self, (".stl", ".obj", ".dae"), model.features)
         check_size(len(robot.findall("joint")), len(model.joints))
-        for limit in robot.findall("joint/limit"):
-            limit.attrib.update(lower="1", upper="-1")  # PyBullet's way to say that there is none.
-        self.override("joint limits", "enforced", "none", "limits are outside the comparison")
+        if "position-limits" not in model.features:
+            for limit in robot.findall("joint/limit"):
+                limit.attrib.update(lower="1", upper="-1")  # PyBullet's way to say there is none.
+            self.override("joint limits", "enforced", "none", "limits are outside the comparison")
+        if "coupling" in self._fixes:
+            self._mimics = {**declared_mimics(robot, model), **self._mimics}
         flags = 0
         if "inertia" in self._fixes:
             flags = pybullet.URDF_USE_INERTIA_FROM_FILE
@@ -154,13 +181,37 @@ class PyBulletSimulation(Simulation):
         if "speed-cap" in self._fixes:
             pybullet.changeDynamics(self._body, -1, maxJointVelocity=float("inf"))
             self.override("maxJointVelocity", 100, "infinite", "speeds are clamped")
-        if any(self._frictions):
+        if any(self._frictions) or self._mimics:
             pybullet.setPhysicsEngineParameter(
-                numSolverIterations=FRICTION_ITERATIONS, solverResidualThreshold=0
+                numSolverIterations=SOLVER_ITERATIONS, solverResidualThreshold=0
             )
-            reason = "the friction of several joints is left unsolved"
-            self.override("numSolverIterations", 50, FRICTION_ITERATIONS, reason)
+            unsolved = "a gear" if self._mimics else "the friction of several joints"
+            reason = f"{unsolved} is left unsolved"
+            self.override("numSolverIterations", 50, SOLVER_ITERATIONS, reason)
             self.override("solverResidualThreshold", 1e-7, 0, reason)
+
+    def _add_features(self, model: Mechanism) -> None:
+        body, links = self._body, self._links
+        for follower, mimic in self._mimics.items():
+            add_gear(body, links[follower], links[mimic.leader], mimic.multiplier)
+        if self._mimics:
+            self.override(
+                "mimic", "ignored", "a JOINT_GEAR constraint", "the follower moves freely"
+            )
+        mode = pybullet.PD_CONTROL if "servo" in self._fixes else pybullet.POSITION_CONTROL
+        for link, joint, friction in zip(links, model.joint_features, self._frictions):
+            if joint.position_limits is not None:
+                lower, upper = joint.position_limits
+                pybullet.changeDynamics(body, link, jointLowerLimit=lower, jointUpperLimit=upper)
+            if friction and (joint.kp or joint.kd) and mode == pybullet.POSITION_CONTROL:
+                raise UnsupportedError(
+                    "a joint has one motor, which cannot be both its friction and its "
+                    "POSITION_CONTROL; add `fix=servo`"
+                )
+        if "servos" in model.features and mode == pybullet.PD_CONTROL:
+            reason = "its gains are not N·m/rad"
+            self.override("control mode", "POSITION_CONTROL", "PD_CONTROL", reason)
+        self._servos = Servos(body, links, model, mode)
 
     def reset(self, gravity: Vector, timestep: float, state: State) -> None:
         if self._diverged:
@@ -179,14 +230,18 @@ class PyBulletSimulation(Simulation):
         for link, position, velocity in zip(self._links, state.positions, state.velocities):
             pybullet.resetJointState(self._body, link, position, velocity)
 
+    def aim(self, positions: Vector, velocities: Vector) -> None:
+        self._servos.aim(positions, velocities)
+
     def step(self, applied: Input, count: int) -> Iterator[Vector]:
         body, links = self._body, self._links
-        driven, pushed = any(applied.efforts), any(applied.force) or any(applied.torque)
+        efforts = self._servos.command(applied.efforts)
+        driven, pushed = any(efforts), any(applied.force) or any(applied.torque)
         row = self._read_base() if pushed else []
         for _ in range(count):
             if driven:
                 pybullet.setJointMotorControlArray(
-                    body, links, pybullet.TORQUE_CONTROL, forces=applied.efforts
+                    body, links, pybullet.TORQUE_CONTROL, forces=efforts
                 )
             if pushed:
                 pybullet.applyExternalForce(body, -1, applied.force, row[:3], pybullet.WORLD_FRAME)
@@ -199,6 +254,9 @@ class PyBulletSimulation(Simulation):
                 row += [joint[1] for joint in joints]
             yield row
         self._diverged |= not math.isfinite(sum(row))
+
+    def close(self) -> None:
+        self._servos.release()
 
     def _write_base(self, base: Base) -> None:
         arm = rotate(base.orientation, self._center_of_mass)
@@ -264,4 +322,4 @@ def xyzw(quaternion: Vector) -> Vector:
 
 if __name__ == "__main__":
     pybullet.connect(pybullet.DIRECT)
-    serve(describe, PyBulletSimulation)
+    serve(describe, PyBulletSimulation, features)
