@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use judge::{Refusal, Settings, Trial};
 use model::scenario::{Scenario, Tolerance};
-use model::{Diagnostic, Disk, RobotFile};
+use model::{Diagnostic, Disk, Feature, RobotFile};
 
+use crate::features::{Gains, LeftOut};
 use crate::suite;
 
 /// How `check` reads and treats a robot.
@@ -14,6 +15,8 @@ pub(crate) struct RobotOptions {
     pub(crate) settings: Settings,
     pub(crate) floating_base: bool,
     pub(crate) xacro_args: Vec<(String, String)>,
+    pub(crate) enforce: Vec<Feature>,
+    pub(crate) servo: Option<Gains>,
 }
 
 impl RobotOptions {
@@ -28,8 +31,11 @@ impl RobotOptions {
             let fix = "use `harness run` for a scenario";
             return Err(Diagnostic::new("this is a scenario, not a robot", fix).in_file(file));
         }
-        Ok(RobotFile::read_with(file, &self.xacro_args, &Disk)?
-            .with_floating_base(self.floating_base))
+        let mut robot = RobotFile::read_with(file, &self.xacro_args, &Disk)?
+            .with_floating_base(self.floating_base)
+            .enforcing(&self.enforce)?;
+        self.servo.iter().for_each(|gains| gains.fit_to(&mut robot));
+        Ok(robot)
     }
 }
 
@@ -45,6 +51,9 @@ pub(crate) struct Item {
     pub(crate) collection: Option<String>,
 }
 
+/// An item that is ready for any engine, or why it cannot be.
+pub(crate) type Preparation = Result<(Trial, LeftOut), Refusal>;
+
 impl Item {
     /// A scenario's file or, where there is no such file, the built-in scenario of that name.
     pub(crate) fn scenario(path: &Path) -> Self {
@@ -52,7 +61,21 @@ impl Item {
         Self { file: (!built_in).then(|| path.into()), ..Self::lone_file(path, None) }
     }
 
-    pub(crate) fn read_scenario(&self) -> Result<Scenario, Diagnostic> {
+    /// Whether it runs as a part of the whole built-in suite, and not by its own name.
+    pub(crate) fn is_of_suite(&self) -> bool {
+        self.file.is_none() && self.collection.is_some()
+    }
+
+    pub(crate) fn read_scenario(
+        &self,
+        without: &[Feature],
+    ) -> Result<(Scenario, LeftOut), Diagnostic> {
+        let scenario = self.read_whole_scenario()?;
+        let left_out = LeftOut::of(scenario.robot(), without);
+        Ok((scenario.without(without), left_out))
+    }
+
+    fn read_whole_scenario(&self) -> Result<Scenario, Diagnostic> {
         let Some(file) = &self.file else { return suite::read(&self.name) };
         if file.extension().is_some_and(|ending| ending == "urdf" || ending == "xacro") {
             let fix = "use `harness check` for a robot, or name it in a scenario under [robot]";
@@ -69,14 +92,25 @@ impl Item {
 
     /// Reads it and solves its motions, which needs no engine. `tolerance` is for what it leaves out.
     pub(crate) fn trial(&self, tolerance: Tolerance) -> Result<Trial, Refusal> {
+        self.prepare(tolerance, &[]).map(|(trial, _)| trial)
+    }
+
+    /// The same, without these features.
+    pub(crate) fn prepare(&self, tolerance: Tolerance, without: &[Feature]) -> Preparation {
         if let (Some(options), Some(file)) = (&self.check, &self.file) {
             let mut settings = options.settings.clone();
             settings.tolerance = tolerance;
-            return Trial::of_robot(options.read(file)?, &settings);
+            let robot = options.read(file)?;
+            let left_out = LeftOut::of(Some(&robot), without);
+            let mut robot = robot.without(without);
+            // A joint that has stopped following another gets a servo too.
+            let servo = options.servo.filter(|_| !without.contains(&Feature::Servos));
+            servo.iter().for_each(|gains| gains.fit_to(&mut robot));
+            return Ok((Trial::of_robot(robot, &settings)?, left_out));
         }
-        let mut scenario = self.read_scenario()?;
+        let (mut scenario, left_out) = self.read_scenario(without)?;
         scenario.tolerance = scenario.tolerance.or(tolerance);
-        Trial::of_scenario(scenario)
+        Ok((Trial::of_scenario(scenario)?, left_out))
     }
 
     pub(crate) fn lone_file(path: &Path, check: Option<&RobotOptions>) -> Self {

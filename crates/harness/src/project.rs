@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::features;
 use crate::item::{RobotOptions, folder_of};
 
 pub(crate) const FILE_NAME: &str = "harness.toml";
@@ -66,6 +67,10 @@ struct CheckTable {
     /// Arguments for xacro files.
     #[serde(default)]
     xacro_args: BTreeMap<String, String>,
+    /// What the robots' files declare and is to act, such as `mimic` and `effort-limits`.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    enforce: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -186,6 +191,11 @@ impl Source<'_> {
         });
         options.settings.timestep = timestep.transpose()?.unwrap_or(options.settings.timestep);
         options.settings.seed = table.seed.unwrap_or(options.settings.seed);
+        let enforced = table.enforce.iter().map(|name| {
+            features::enforceable(name.get_ref())
+                .map_err(|fault| self.refuse(name, fault.message, &fault.fix))
+        });
+        options.enforce = enforced.collect::<Result<_, _>>()?;
         Ok(RobotOptions { xacro_args: table.xacro_args.into_iter().collect(), ..options })
     }
 

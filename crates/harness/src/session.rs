@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use indicatif::ProgressBar;
-use judge::{Judged, ReferenceMotion, Refusal, Trial};
-use model::Diagnostic;
+use judge::{Judged, ReferenceMotion};
+use model::{Diagnostic, Feature};
 use rayon::prelude::*;
 use report::Tables;
 use results::record::{Results, Run, ScenarioRecord};
@@ -13,14 +13,17 @@ use results::{Problem, RunError, Selection};
 
 use crate::console;
 use crate::context::Contender;
+use crate::features::listed;
 use crate::generated::Output;
 use crate::inputs::slashed;
-use crate::item::{Item, RobotOptions};
+use crate::item::{Item, Preparation, RobotOptions};
+use crate::omissions::Omissions;
 use crate::project::{self, Project};
 
 pub(crate) struct Session<'a> {
     project: &'a Project,
     contenders: &'a [Contender],
+    without: &'a [Feature],
     out: &'a Output<'a>,
     progress: ProgressBar,
     /// Many runs can share one warning or error, and it is said once.
@@ -30,11 +33,21 @@ pub(crate) struct Session<'a> {
 /// What one item left: its record, unless it was refused, and its runs.
 type Outcome = (Option<ScenarioRecord>, Vec<Run>);
 
-type Preparation = Result<Trial, Refusal>;
-
 impl<'a> Session<'a> {
-    pub(crate) fn new(project: &'a Project, contenders: &'a [Contender], out: &'a Output) -> Self {
-        Self { project, contenders, out, progress: console::progress(0), said: Mutex::default() }
+    pub(crate) fn new(
+        project: &'a Project,
+        contenders: &'a [Contender],
+        without: &'a [Feature],
+        out: &'a Output,
+    ) -> Self {
+        Self {
+            project,
+            contenders,
+            without,
+            out,
+            progress: console::progress(0),
+            said: Mutex::default(),
+        }
     }
 
     /// Runs the selection's share of the items. The results are in their order, whatever the
@@ -46,10 +59,13 @@ impl<'a> Session<'a> {
         items: &[Item],
         mut first: Option<Preparation>,
         selection: Selection,
+        omissions: &Omissions,
     ) -> Result<Results, Diagnostic> {
         let share = |(index, item)| {
             let contenders = self.contenders.iter().enumerate();
-            let held = contenders.filter(|(engine, _)| selection.holds(index, *engine));
+            let held = contenders.filter(|&(engine, contender)| {
+                selection.holds(index, engine) && !omissions.has(item, contender)
+            });
             (item, first.take(), held.map(|(_, contender)| contender).collect::<Vec<_>>())
         };
         let mut work: Vec<_> = items.iter().enumerate().map(share).collect();
@@ -73,8 +89,9 @@ impl<'a> Session<'a> {
         contenders: &[&Contender],
     ) -> Result<Outcome, Diagnostic> {
         self.progress.set_message(report::inert(&item.name));
-        let trial = match ready.unwrap_or_else(|| item.trial(self.project.tolerance)) {
-            Ok(trial) => trial,
+        let prepare = || item.prepare(self.project.tolerance, self.without);
+        let (trial, left_out) = match ready.unwrap_or_else(prepare) {
+            Ok(prepared) => prepared,
             Err(refusal) => {
                 refusal.warnings.iter().for_each(|warning| self.warn(&warning.into(), item));
                 let mut run = Run::default();
@@ -90,6 +107,10 @@ impl<'a> Session<'a> {
         (record.name, record.file) = (item.name.clone(), item.file.as_deref().map(slashed));
         record.robot_file = item.file.as_ref().and(robot).map(|robot| slashed(&robot.path));
         record.warnings.iter().for_each(|warning| self.warn(warning, item));
+        left_out.add_to(&mut record);
+        if let Some(note) = left_out.note() {
+            self.say_once(console::note, format!("{}: {note}", item.name));
+        }
         let (mut runs, traces): (Vec<_>, Vec<_>) = contenders
             .par_iter()
             .with_max_len(1)
@@ -137,7 +158,15 @@ impl<'a> Session<'a> {
         if let Some(file) = self.project.file.as_ref().filter(|file| *file != project::FILE_NAME) {
             option("--config", slashed(file));
         }
-        if let Some(RobotOptions { settings, floating_base, xacro_args }) = &item.check {
+        if !self.without.is_empty() {
+            option("--without", listed(self.without));
+        }
+        if let Some(options) = &item.check {
+            let RobotOptions { settings, floating_base, xacro_args, enforce, servo } = options;
+            if *enforce != self.project.check.enforce {
+                option("--enforce", listed(enforce));
+            }
+            servo.iter().for_each(|gains| option("--servo", gains.to_string()));
             if settings.timestep != self.project.check.settings.timestep {
                 option("--timestep", settings.timestep.to_string());
             }

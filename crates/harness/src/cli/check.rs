@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use model::Diagnostic;
+use model::{Diagnostic, Feature};
 use results::ExitCode;
 
 use super::judging::{self, JudgingArgs, Picked};
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::features::{self, Gains};
 use crate::inputs;
 use crate::item::{Item, RobotOptions};
 use crate::project::Project;
@@ -22,6 +23,9 @@ pub(super) struct Args {
     /// Chooses the states and the motions [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Give every joint that follows no other a servo with these gains, in N·m/rad and N·m·s/rad
+    #[arg(long, value_name = "KP,KD", allow_hyphen_values = true)]
+    servo: Option<Gains>,
     #[command(flatten)]
     judging: JudgingArgs,
 }
@@ -41,25 +45,37 @@ pub(super) struct RobotArgs {
     /// An argument for xacro files; give it once for each
     #[arg(long = "xacro-arg", value_name = "NAME=VALUE", value_parser = xacro_arg)]
     xacro_args: Vec<(String, String)>,
+    /// Make what the file declares of these act: mimic, effort-limits, speed-limits,
+    /// position-limits, armature, springs, gravity-compensation [default: as harness.toml says]
+    #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', value_parser = features::enforceable)]
+    enforce: Vec<Feature>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let pick = || {
-        let items = args.robots.items(&context.project, args.seed)?;
+        let items = args.robots.items(&context.project, args.seed, args.servo)?;
         Ok(Picked { items, whole_project: false, default_engines: DEFAULT_ENGINES })
     };
     judging::judge(pick, &args.judging, context)
 }
 
 impl RobotArgs {
-    pub(super) fn items(self, project: &Project, seed: Option<u64>) -> Result<Vec<Item>, Failure> {
+    pub(super) fn items(
+        self,
+        project: &Project,
+        seed: Option<u64>,
+        servo: Option<Gains>,
+    ) -> Result<Vec<Item>, Failure> {
         let mut xacro_args = project.check.xacro_args.clone();
         xacro_args.retain(|(name, _)| self.xacro_args.iter().all(|(given, _)| given != name));
         xacro_args.extend(self.xacro_args);
         let mut settings = project.check.settings.clone();
         settings.timestep = self.timestep.unwrap_or(settings.timestep);
         settings.seed = seed.unwrap_or(settings.seed);
-        let settings = RobotOptions { settings, floating_base: self.floating_base, xacro_args };
+        let enforce =
+            if self.enforce.is_empty() { project.check.enforce.clone() } else { self.enforce };
+        let floating_base = self.floating_base;
+        let settings = RobotOptions { settings, floating_base, xacro_args, enforce, servo };
         let items = match self.paths.as_slice() {
             [] => project_robots(project, &settings)?,
             paths => inputs::robots(paths, &settings)?,

@@ -10,6 +10,7 @@ use results::ExitCode;
 
 use super::judging;
 use super::run::DEFAULT_ENGINES;
+use super::without::WithoutArg;
 use crate::console;
 use crate::context::{Contender, Context};
 use crate::failure::Failure;
@@ -28,6 +29,8 @@ pub(super) struct Args {
     /// The most steps that any one run may take
     #[arg(long, value_name = "N", default_value_t = 10_000_000)]
     max_steps: usize,
+    #[command(flatten)]
+    without: WithoutArg,
     #[command(flatten, next_help_heading = "Tolerance, in place of the scenario's")]
     tolerance: ToleranceArgs,
 }
@@ -55,7 +58,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     (given.energy, given.energy_joules) = (energy, energy_joules);
     let contenders = context.contenders(&context.specs(&args.engines, DEFAULT_ENGINES)?)?;
     let item = Item::scenario(&args.scenario);
-    let mut scenario = item.read_scenario()?;
+    let (mut scenario, left_out) = item.read_scenario(&args.without.features)?;
+    left_out.note().iter().for_each(console::note);
     let tolerance = given.or(scenario.tolerance).or(context.project.tolerance);
     scenario.tolerance = tolerance;
     let trial = Trial::of_scenario(scenario)?;

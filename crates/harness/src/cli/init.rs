@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use backend::EngineSpec;
-use model::Diagnostic;
+use model::{Diagnostic, Feature, RobotFile};
 use results::ExitCode;
 
 use super::run::DEFAULT_ENGINES;
@@ -41,13 +41,16 @@ struct Inventory {
     fixed: Vec<PathBuf>,
     floating: Vec<PathBuf>,
     unusable: Vec<PathBuf>,
+    /// Whether any of them has mimic joints.
+    mimics: bool,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let engines = context.specs(&args.engines, DEFAULT_ENGINES)?;
     let inventory = Inventory::of(&args.folder)?;
-    let project =
-        create(&args.folder.join(project::FILE_NAME), &project_file(&inventory, &engines))?;
+    let mimic = !inventory.mimics || all_have_mimic(&engines, context)?;
+    let text = project_file(&inventory, &engines, mimic);
+    let project = create(&args.folder.join(project::FILE_NAME), &text)?;
     let workflow =
         create(&args.folder.join(WORKFLOW_FILE), &workflow(&engines, args.from.as_deref()))?;
     if workflow && args.from.is_none() {
@@ -70,9 +73,12 @@ impl Inventory {
         let mut inventory = Self::default();
         let robots = inputs::robots(&[folder.into()], &RobotOptions::default())?;
         for file in robots.into_iter().filter_map(|item| item.file) {
-            let list = match floats(&file) {
-                Ok(true) => &mut inventory.floating,
-                Ok(false) => &mut inventory.fixed,
+            let list = match checkable(&file) {
+                Ok(RobotFile { mechanism, .. }) => {
+                    inventory.mimics |= mechanism.has(Feature::Mimic);
+                    let floats = mechanism.coordinates().floating_base();
+                    if floats { &mut inventory.floating } else { &mut inventory.fixed }
+                }
                 Err(reason) => {
                     console::warning(format!("left out: {reason}"));
                     &mut inventory.unusable
@@ -102,14 +108,31 @@ impl Inventory {
     }
 }
 
-/// Whether a robot needs a free base in order to move at all, or why it cannot be checked.
-fn floats(file: &Path) -> Result<bool, Diagnostic> {
-    let robot = RobotOptions::default().read(file)?;
+/// A robot, on a free base if it needs one in order to move at all, or why it cannot be checked.
+fn checkable(file: &Path) -> Result<RobotFile, Diagnostic> {
+    let robot = RobotOptions::default().read(file)?.enforcing(&[Feature::Mimic])?;
     let floats = robot.mechanism.joints().is_empty();
-    judge::stiffness_warning(&robot.with_floating_base(floats), &Default::default()).map(|_| floats)
+    let robot = robot.with_floating_base(floats);
+    judge::stiffness_warning(&robot, &Default::default()).map(|_| robot)
 }
 
-fn project_file(inventory: &Inventory, engines: &[EngineSpec]) -> String {
+/// An engine that lacks mimic joints could not be checked on those robots at all. One that is not
+/// installed yet cannot be asked.
+fn all_have_mimic(engines: &[EngineSpec], context: &Context) -> Result<bool, Failure> {
+    let mut lacking = context.contenders(engines)?;
+    lacking
+        .retain(|it| it.engine.as_ref().is_ok_and(|it| !it.features().contains(&Feature::Mimic)));
+    for contender in &lacking {
+        console::warning(format!(
+            "`{}` has no mimic joints, so this project lets them move independently\n  \
+             fix: choose engines that have them, and turn on `enforce` in harness.toml",
+            contender.spec
+        ));
+    }
+    Ok(lacking.is_empty())
+}
+
+fn project_file(inventory: &Inventory, engines: &[EngineSpec], mimic: bool) -> String {
     let lines = |files: &[PathBuf], prefix: &str| -> String {
         files.iter().map(|file| format!("    {prefix}{},\n", quoted(&slashed(file)))).collect()
     };
@@ -126,7 +149,11 @@ fn project_file(inventory: &Inventory, engines: &[EngineSpec]) -> String {
          # Scenario files, and folders of them.\n\
          scenarios = []\n\n\
          # Written by `harness bless`. Commit it.\n\
-         baseline = \"harness-baseline.json\"\n",
+         baseline = \"harness-baseline.json\"\n\n\
+         [check]\n\
+         # What the robots' files declare and is to act. `harness check --help` lists the choices.\n\
+         {off}enforce = [\"mimic\"]\n",
+        off = if mimic { "" } else { "# " },
         format = project::FORMAT,
         engines = engines.join(", "),
         fixed = lines(&inventory.fixed, ""),

@@ -7,13 +7,15 @@ use report::ReportFolder;
 use results::record::Results;
 use results::{ExitCode, Selected, Selection, Shard};
 
-use super::gate::GateArgs;
+use super::gate::{GateArgs, Gatekeeper};
+use super::without::WithoutArg;
 use crate::console;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::generated::Output;
 use crate::inputs;
 use crate::item::Item;
+use crate::omissions::Omissions;
 use crate::session::Session;
 
 /// Where a report goes.
@@ -39,6 +41,8 @@ pub(super) struct JudgingArgs {
     /// An engine to judge, as NAME[:OPTION,...]; give it once for each. See `harness engines`
     #[arg(long = "engine", short, value_name = "SPEC")]
     engines: Vec<EngineSpec>,
+    #[command(flatten)]
+    without: WithoutArg,
     #[command(flatten)]
     out: OutArg,
     #[command(flatten)]
@@ -71,9 +75,10 @@ pub(super) fn judge(
     // A robot's short motions are solved while the engines start. A scenario's may take so long
     // that a mistyped option would go unreported, and a shard may not hold the first item.
     let early = picked.items.first().filter(|item| item.check.is_some() && args.shard.is_none());
+    let without = &args.without.features;
     let (contenders, first) = rayon::join(
         || context.contenders(&specs),
-        || early.map(|item| item.trial(context.project.tolerance)),
+        || early.map(|item| item.prepare(context.project.tolerance, without)),
     );
     let contenders = contenders?;
     let selected =
@@ -86,8 +91,12 @@ pub(super) fn judge(
     };
     let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
     let output = Output { folder, path: &out };
-    let session = Session::new(&context.project, &contenders, &output);
-    let mut results = session.run(&picked.items, first, selection).map_err(Failure::incomplete)?;
+    let blessed = gate.as_ref().map(Gatekeeper::blessed_runs).unwrap_or_default();
+    let omissions = Omissions::of(&picked.items, &contenders, without, &blessed);
+    omissions.notes().for_each(console::note);
+    let session = Session::new(&context.project, &contenders, without, &output);
+    let results = session.run(&picked.items, first, selection, &omissions);
+    let mut results = results.map_err(Failure::incomplete)?;
     results.gate = gate.map(|gate| gate.compare(&results, &out));
     publish(output, &results)
 }

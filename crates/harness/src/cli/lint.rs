@@ -22,7 +22,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
-    let items = args.robots.items(&context.project, None)?;
+    let items = args.robots.items(&context.project, None, None)?;
     let files = items.par_iter().filter_map(|item| item.file.as_ref().zip(item.check.as_ref()));
     let findings: Vec<_> = files.map(|(file, options)| lint(file, options)).collect();
     let mut code = ExitCode::Passed;

@@ -14,6 +14,7 @@ mod report;
 mod run;
 mod schema;
 mod simulate;
+mod without;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;

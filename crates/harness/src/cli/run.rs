@@ -6,9 +6,11 @@ use results::ExitCode;
 
 use super::check;
 use super::judging::{self, JudgingArgs, Picked};
+use crate::console;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::inputs;
+use crate::item::Item;
 use crate::project::Project;
 
 pub(super) const DEFAULT_ENGINES: &[&str] = &["rapier"];
@@ -33,7 +35,13 @@ fn pick(paths: &[PathBuf], project: &Project) -> Result<Picked, Failure> {
         items.extend(inputs::scenarios(&project.scenarios)?);
         items.extend(check::project_robots(project, &project.check)?);
         if project.built_in || items.is_empty() {
-            items.splice(0..0, inputs::built_in());
+            let mut suite = inputs::built_in();
+            // The suite grows, and may come to have a name that a project has already.
+            let taken = |built_in: &mut Item| items.iter().any(|own| own.name == built_in.name);
+            for Item { name, .. } in suite.extract_if(.., taken) {
+                console::note(format!("your `{name}` runs in place of the built-in scenario"));
+            }
+            items.splice(0..0, suite);
         }
     }
     let whole_project = paths.is_empty() && project.file.is_some();

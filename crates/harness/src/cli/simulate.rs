@@ -10,6 +10,7 @@ use report::CsvWriter;
 use results::ExitCode;
 
 use super::run::DEFAULT_ENGINES;
+use super::without::WithoutArg;
 use crate::console;
 use crate::context::Context;
 use crate::failure::Failure;
@@ -25,10 +26,14 @@ pub(super) struct Args {
     /// The engine, as NAME[:OPTION,...], or `reference` for the truth
     #[arg(long, short, value_name = "SPEC", default_value = DEFAULT_ENGINES[0])]
     engine: EngineSpec,
+    #[command(flatten)]
+    without: WithoutArg,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
-    let scenario = Item::scenario(&args.scenario).read_scenario()?;
+    let (scenario, left_out) =
+        Item::scenario(&args.scenario).read_scenario(&args.without.features)?;
+    left_out.note().iter().for_each(console::note);
     scenario.all_warnings().for_each(console::warning);
     let experiment = Experiment::new(scenario)?;
     let mut printer = Printer { columns: experiment.columns(), writer: None, written: Ok(()) };
