@@ -12,6 +12,7 @@ mod converge;
 mod diagnosis;
 mod docs;
 mod drake;
+mod drives;
 mod gate;
 mod gazebo;
 mod inputs;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use backend::{Engine, EngineSpec};
 use judge::campaign::{Case, Outcome, Specimen, Tally};
+use model::scenario::Subject;
 use rayon::prelude::*;
 use results::ExitCode;
 
@@ -52,7 +53,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
         context.specs(if args.engines.is_empty() { &defaults } else { &args.engines }, &[])?;
     let engines = context.contenders(&specs)?.into_iter().map(|contender| contender.engine);
     let engines: Vec<Engine> = engines.collect::<Result<_, _>>()?;
-    let specimens = specimens(&args.paths)?;
+    let specimens = specimens(&args.paths, &engines)?;
     let progress = console::progress(args.runs.get());
     let run_case = |index| {
         let case = Case::new(&specimens, args.seed, index)?;
@@ -72,11 +73,20 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     Ok(if passed { ExitCode::Passed } else { ExitCode::Failed })
 }
 
-fn specimens(paths: &[PathBuf]) -> Result<Vec<Specimen>, Failure> {
+fn specimens(paths: &[PathBuf], engines: &[Engine]) -> Result<Vec<Specimen>, Failure> {
     let mut specimens = Vec::new();
     for name in SPECIMENS {
         specimens
             .extend(suite::read(name)?.robot().map(|robot| Specimen::with_boxes(*name, robot)));
+    }
+    // And those with rotors, springs, servos or couplings, if every engine has them.
+    for name in suite::names() {
+        let Subject::Robot(scenario) = suite::read(name)?.subject else { continue };
+        let mut features = scenario.robot.mechanism.features().peekable();
+        let listed = |feature| engines.iter().all(|engine| engine.features().contains(&feature));
+        if scenario.control_period.is_none() && features.peek().is_some() && features.all(listed) {
+            specimens.push(Specimen::with_boxes(name, &scenario.robot));
+        }
     }
     let options = RobotOptions::default();
     for item in inputs::robots(paths, &options)? {
