@@ -121,7 +121,7 @@ fn the_limit_clamps_effort_and_servo_together_whatever_the_gains_and_the_step() 
                 rig_with(|joint| (joint.kp, joint.kd, joint.effort_clamp) = (kp, kd, Some(3.0)));
             for (effort, step) in [(1.0, 1e-9), (1.0, 1e-12), (5.0, 1e-3), (-5.0, 1e-9)] {
                 let drive = f64::clamp(effort + kp * 0.8 - kd * 2.0, -3.0, 3.0);
-                let [found, _] = Push { effort, step, ..PUSH }.accelerations(spec, &robot);
+                let [found, _] = Push { effort, step }.accelerations(spec, &robot);
                 assert_relative_eq!(found, drive / INERTIA, epsilon = digits);
             }
         }
