@@ -6,7 +6,7 @@ use results::record::{CheckKind, Finding};
 use serde::Serialize;
 
 use crate::sweep::{self, LargestStep, Point, Sweeper};
-use crate::{Result, Trial};
+use crate::{Result, Stability, Trial};
 
 /// The version of `convergence.json`.
 const FORMAT: u32 = 1;
@@ -29,6 +29,9 @@ pub struct Convergence {
     pub findings: Vec<Finding>,
     /// Sought only where the scenario has a tolerance.
     pub largest_step: Option<LargestStep>,
+    /// Of a scenario with servos or springs. It is measured apart, by [`crate::Equilibrium`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stability: Option<Stability>,
     /// Why there is no result.
     pub error: Option<String>,
     /// From the coarsest step to the finest.
@@ -64,6 +67,7 @@ impl Trial {
             round_off_floor: sweep::round_off_floor(&points).filter(|_| run.findings.is_empty()),
             largest_step: sought.then(|| sweeper.largest_step(order.unwrap_or(1.0))).transpose()?,
             findings: run.findings,
+            stability: None,
             error: None,
             points,
         })
@@ -81,7 +85,9 @@ impl Convergence {
     /// How the command line ends with this sweep.
     pub fn exit_code(&self) -> ExitCode {
         match self.largest_step {
-            _ if self.error.is_some() || self.points.is_empty() => ExitCode::Incomplete,
+            _ if self.error.is_some() => ExitCode::Incomplete,
+            _ if self.stability.is_some_and(|stability| !stability.holds()) => ExitCode::Failed,
+            _ if self.points.is_empty() => ExitCode::Incomplete,
             _ if !self.findings.is_empty() => ExitCode::Failed,
             None | Some(LargestStep::Confirmed { .. }) => ExitCode::Passed,
             Some(LargestStep::TooManySteps { .. }) => ExitCode::Incomplete,
@@ -112,10 +118,15 @@ impl Convergence {
                 "no step was found that meets the tolerance: the nearest run is {times_tolerance:.1e} times it"
             ),
         });
-        let none = (self.points.is_empty() && self.error.is_none())
-            .then(|| "no run fits within --max-steps".into());
+        let rate = self.stability.and_then(|stability| stability.control_rate);
+        let why_none = match rate {
+            Some(rate) if !rate.stable => "there is no sweep of so unstable a motion",
+            _ => "no run fits within --max-steps",
+        };
+        let none = (self.points.is_empty() && self.error.is_none()).then(|| why_none.into());
+        let stability = self.stability.iter().flat_map(Stability::conclusions);
         let error = self.error.as_ref().map(|error| format!("no result: {error}"));
         let measured = [order, scheme, floor].into_iter().flatten();
-        measured.chain(wrong).chain(step).chain(none).chain(error).collect()
+        measured.chain(wrong).chain(step).chain(stability).chain(none).chain(error).collect()
     }
 }

@@ -8,6 +8,7 @@ use model::scenario::Tolerance;
 use serde::Serialize;
 
 use crate::distance::{Quantity, Sizes};
+use crate::step_grid::StepGrid;
 use crate::truth::{ROUND_OFF_SPREAD, Truth};
 use crate::{ReferenceMotion, Result};
 
@@ -73,7 +74,11 @@ impl Sweeper<'_> {
         let experiment = self.reference.experiment();
         let duration = experiment.time_of(self.reference.horizon().max(1));
         let mut points = Vec::new();
-        for timestep in FACTORS.map(|factor| factor * experiment.clock().timestep()) {
+        let timesteps = FACTORS.map(|factor| factor * experiment.clock().timestep());
+        let mut timesteps =
+            timesteps.map(|step| self.grid().dividing(step).unwrap_or(step)).to_vec();
+        timesteps.dedup();
+        for timestep in timesteps {
             let steps = (duration / timestep).round() as usize;
             let too_few = steps < FEWEST_STEPS && timestep > experiment.clock().timestep();
             if steps > self.most_steps || too_few {
@@ -94,7 +99,7 @@ impl Sweeper<'_> {
         Ok(points)
     }
 
-    /// Of two significant digits. Each run's error, with the order, predicts the next step to try.
+    /// Each run's error, with the order, predicts the next step to try.
     pub(crate) fn largest_step(&mut self, order: f64) -> Result<LargestStep> {
         let clock = self.reference.experiment().clock();
         let mut timestep = clock.timestep();
@@ -120,13 +125,17 @@ impl Sweeper<'_> {
             // Outside the bracket, the order does not hold here.
             let beyond = predicted >= high || (share > 1.0 && predicted < low);
             let next = if beyond { (low * high).sqrt() } else { predicted };
-            timestep = two_digits_down(next.min(clock.duration() / FEWEST_STEPS as f64));
+            timestep = self.grid().below(next.min(clock.duration() / FEWEST_STEPS as f64));
             if timestep <= low || timestep >= high {
                 break;
             }
         }
         let times_tolerance = fails.map_or(f64::INFINITY, |(_, share)| share);
         Ok(meets.map_or(LargestStep::Unreachable { times_tolerance }, confirmed))
+    }
+
+    fn grid(&self) -> StepGrid {
+        StepGrid::of(self.reference.experiment().scenario(), 2)
     }
 
     /// The largest error of a run, as a share of what the user allows.
@@ -186,10 +195,4 @@ fn slope(pair: &[Point]) -> f64 {
 
 fn confirmed((timestep, share_of_tolerance): Try) -> LargestStep {
     LargestStep::Confirmed { timestep, share_of_tolerance }
-}
-
-fn two_digits_down(value: f64) -> f64 {
-    let exponent = value.log10().floor() - 1.0;
-    let digits = (value / 10_f64.powf(exponent) + 1e-9).floor();
-    format!("{digits}e{exponent}").parse().unwrap_or(value)
 }

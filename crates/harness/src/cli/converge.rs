@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use backend::EngineSpec;
-use judge::{Convergence, Point, Trial};
-use model::scenario::Tolerance;
+use backend::{Engine, EngineError, EngineSpec};
+use judge::{Convergence, Equilibrium, Point, Refusal, Trial};
+use model::scenario::{Scenario, Tolerance};
 use report::{ReportFolder, Sweep, SweepPoint};
 use results::ExitCode;
 
@@ -62,25 +62,23 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     left_out.note().iter().for_each(console::note);
     let tolerance = given.or(scenario.tolerance).or(context.project.tolerance);
     scenario.tolerance = tolerance;
-    let trial = Trial::of_scenario(scenario)?;
-    trial.record().warnings.iter().for_each(console::warning);
+    let study = Study::of(scenario)?;
     let out = args.out.unwrap_or_else(|| judging::default_out(context).join("convergence"));
     let folder = ReportFolder::open(&out)?;
 
     // One engine at a time, so that their costs can be compared.
     let mut sweeps = Vec::new();
     for Contender { spec, engine } in contenders {
-        let swept = engine.and_then(|engine| trial.converge(&engine, args.max_steps));
-        let sweep = swept.unwrap_or_else(|error| {
+        let mut sweep = Convergence::default();
+        if let Err(error) = engine.and_then(|it| study.fill(&mut sweep, &it, args.max_steps)) {
             console::error(format!("{spec}: {error}"));
-            let mut sweep = Convergence::default();
-            (sweep.engine, sweep.error) = (spec, Some(error.to_string()));
-            sweep
-        });
+            sweep.error = Some(error.to_string());
+        }
+        sweep.engine = spec;
         console::print(report::inert(table(&sweep)))?;
         sweeps.push(sweep);
     }
-    if tolerance == Tolerance::default() {
+    if tolerance == Tolerance::default() && study.trial.is_some() {
         console::note(
             "for the largest step that is accurate enough, give a tolerance, such as --position 0.001",
         );
@@ -92,6 +90,46 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     finished.map_err(Failure::incomplete)?;
     console::note(format!("the plots are in {}", out.join("index.html").display()));
     Ok(sweeps.iter().map(Convergence::exit_code).max().unwrap_or(ExitCode::BadInput))
+}
+
+/// What every engine is measured against.
+struct Study {
+    equilibrium: Option<Equilibrium>,
+    /// `None` where the gains blow the motion up.
+    trial: Option<Result<Trial, Refusal>>,
+}
+
+impl Study {
+    fn of(scenario: Scenario) -> Result<Self, Refusal> {
+        let equilibrium = Equilibrium::of(&scenario)?;
+        if equilibrium.as_ref().is_some_and(Equilibrium::blows_up) {
+            scenario.all_warnings().for_each(console::warning);
+            return Ok(Self { equilibrium, trial: None });
+        }
+        let trial = match Trial::of_scenario(scenario) {
+            Err(refusal) if refusal.bad_input || equilibrium.is_none() => return Err(refusal),
+            trial => trial,
+        };
+        trial.iter().flat_map(|trial| trial.record().warnings).for_each(console::warning);
+        Ok(Self { equilibrium, trial: Some(trial) })
+    }
+
+    /// Whichever of the sweep and the stability can be had is kept, if the other cannot.
+    fn fill(
+        &self,
+        sweep: &mut Convergence,
+        engine: &Engine,
+        most_steps: usize,
+    ) -> Result<(), EngineError> {
+        let swept = match &self.trial {
+            Some(Ok(trial)) => trial.converge(engine, most_steps).map(|swept| *sweep = swept),
+            Some(Err(refusal)) => Err(EngineError::Failed(refusal.to_string())),
+            None => Ok(()),
+        };
+        sweep.engine_version.clone_from(&engine.description().version);
+        let stability = self.equilibrium.as_ref().map(|it| it.stability(engine)).transpose();
+        swept.and(stability.map(|stability| sweep.stability = stability))
+    }
 }
 
 fn table(sweep: &Convergence) -> String {

@@ -66,7 +66,7 @@ enum Command {
     Lint(lint::Args),
     /// Print one trajectory as CSV
     Simulate(simulate::Args),
-    /// Sweep the step: order, cost, and the largest step that meets the tolerance
+    /// Sweep the step: order, cost, and the largest step that is stable or meets the tolerance
     Converge(converge::Args),
     /// Say what a finding means and how to fix it
     Explain(explain::Args),
