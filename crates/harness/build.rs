@@ -1,11 +1,12 @@
 //! Embeds the built-in suite, so that the binary works from any folder.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    let crate_folder = Path::new(env!("CARGO_MANIFEST_DIR"));
+    // Read as it runs, since a build folder can be copied to another checkout.
+    let crate_folder = folder_in("CARGO_MANIFEST_DIR")?;
     let mut table = String::from("&[\n");
     for folder in ["scenarios", "urdf"] {
         // `suite/` links to the workspace's folders, which is how they get into the packaged
@@ -21,6 +22,10 @@ fn main() -> io::Result<()> {
                 .map_err(io::Error::other)?;
         }
     }
-    let out = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("OUT_DIR is not set"))?;
-    fs::write(Path::new(&out).join("suite.rs"), table + "]")
+    fs::write(folder_in("OUT_DIR")?.join("suite.rs"), table + "]")
+}
+
+fn folder_in(variable: &str) -> io::Result<PathBuf> {
+    let unset = || io::Error::other(format!("{variable} is not set"));
+    env::var_os(variable).map(PathBuf::from).ok_or_else(unset)
 }
