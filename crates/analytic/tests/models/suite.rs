@@ -137,12 +137,11 @@ fn every_file_is_described_and_reads_without_a_warning() {
         .collect();
     assert!(!names.is_empty());
     for path in names {
-        let scenario = model::Scenario::read(&path).unwrap();
+        let scenario = model::scenario::Scenario::read(&path).unwrap();
         assert!(!scenario.description.is_empty(), "{}", scenario.name);
         assert_eq!(scenario.warnings, []);
-        if let model::Subject::Robot(robot) = &scenario.subject {
-            assert_eq!(robot.urdf.warnings, []);
-            assert_eq!(model::lint(&robot.urdf), []);
+        if let Some(robot) = scenario.robot() {
+            assert_eq!(robot.lint(), []);
         }
     }
 }

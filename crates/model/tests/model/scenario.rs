@@ -211,6 +211,11 @@ fn a_written_scenario_reads_back_to_the_same_motion() {
         assert_same_motion(&files().scenario(want.to_toml(Path::new("arm.urdf"))).unwrap(), &want);
     }
     for path in files_in(&project().join("scenarios"), "toml") {
+        // The released type cannot hold springs, servos or mimic joints.
+        let whole = model::scenario::Scenario::read(&path).unwrap();
+        if whole.robot().is_some_and(|robot| robot.mechanism.features().next().is_some()) {
+            continue;
+        }
         let want = Scenario::read(&path).unwrap();
         let file = if let Subject::Robot(robot) = &want.subject { &robot.urdf.path } else { &path };
         let files = Memory::new().with("arm.urdf", std::fs::read(file).unwrap());
