@@ -13,6 +13,7 @@ mod diagnosis;
 mod docs;
 mod drake;
 mod drives;
+mod features;
 mod gate;
 mod gazebo;
 mod inputs;
