@@ -6,7 +6,7 @@ use std::process::Command;
 use approx::assert_relative_eq;
 use harness::results::Verdict;
 
-use crate::drake::{ODD_ROBOT, hinge, not_passed};
+use crate::drake::{GRAVITY_OFF, ODD_ROBOT, SPRING, drives, hinge, not_passed, pair};
 use crate::support::{Outcome, Sandbox, causes, column, public_robots, repository};
 
 const BULLET: &str = "gazebo:physics=bullet-featherstone";
@@ -169,4 +169,97 @@ fn darts_friction_creeps_and_bullet_has_none_but_caps_speeds() {
 
     hinge(&sandbox, "velocity = 500.0");
     assert_eq!(final_velocity(&sandbox, BULLET), 100.0);
+}
+
+fn lead_velocity(sandbox: &Sandbox, engine: &str) -> f64 {
+    let outcome = harness(sandbox, &["simulate", "pair.toml", "--engine", engine]).exits(0);
+    *column(&outcome.stdout, "lead.velocity").last().unwrap()
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn drives_behave_as_its_page_says() {
+    let sandbox = Sandbox::new();
+    hinge(&sandbox, "");
+    final_velocity(&sandbox, "gazebo"); // Fails if it is missing, so nothing is installed below.
+    let mut script = isolated(&sandbox, process_backend::install("gazebo", &mut |_| ()).unwrap());
+    script.arg("-B").arg(repository("tests/data/engines/gazebo_drives.py"));
+    Outcome::from(script.env("HOME", sandbox.path("")).output().unwrap()).exits(0);
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn lacks_rotors_and_servos_but_runs_sampled_ones() {
+    let sandbox = Sandbox::new();
+    let [continuous, sampled] = drives(&sandbox, ["arm_servo", "arm_servo_sampled"]);
+    harness(&sandbox, &["simulate", &continuous, "--engine", "gazebo"])
+        .exits(3)
+        .complains(&["--without armature,servos", "control_period"]);
+    sandbox.edit(&sampled, "armature =", "# armature =");
+    harness(&sandbox, &["run", &sampled, "--engine=gazebo", "--engine=gazebo:stock"]).exits(0);
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn a_files_spring_and_gravity_switch_pass_once_enforced() {
+    let sandbox = Sandbox::new();
+    for (extension, feature, cause) in
+        [(SPRING, "springs", "spring"), (GRAVITY_OFF, "gravity-compensation", "gravity")]
+    {
+        let run = ["run", "pair.toml", "--engine=gazebo", "--engine=gazebo:stock"];
+        let write = |enforce: &[&str]| {
+            pair(&sandbox, extension, enforce, "");
+            // Stock always clamps to it, which is another test's finding.
+            sandbox.edit("pair.urdf", r#"effort="20""#, r#"effort="1e6""#);
+        };
+        write(&[]);
+        harness(&sandbox, &run).exits(1);
+        assert_eq!(sandbox.run("pair", "gazebo").verdict, Verdict::Pass);
+        assert_eq!(causes(&sandbox.run("pair", "gazebo:stock")), [cause]);
+        write(&[feature]);
+        harness(&sandbox, &run).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn a_scenarios_spring_and_effort_limit_replace_the_files() {
+    let sandbox = Sandbox::new();
+    let keys = "stiffness = 30.0\nspring_position = 0.2\neffort = 15.0\neffort_limit = 3.0";
+    pair(&sandbox, SPRING, &["springs"], keys);
+    let exact = lead_velocity(&sandbox, "reference");
+    for engine in ["gazebo", "gazebo:stock", BULLET] {
+        assert_relative_eq!(lead_velocity(&sandbox, engine), exact, max_relative = 2e-3);
+    }
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn only_bullet_couples_a_mimic_joint_and_only_once_enforced() {
+    let sandbox = Sandbox::new();
+    let (stock, free, coupled) = (format!("{BULLET},stock"), -0.981, -0.981 * 3.0 / 5.0);
+    pair(&sandbox, "", &[], "");
+    assert_relative_eq!(lead_velocity(&sandbox, &stock), free, max_relative = 1e-5);
+    pair(&sandbox, "", &["mimic"], "");
+    for engine in [BULLET, &stock] {
+        assert_relative_eq!(lead_velocity(&sandbox, engine), coupled, max_relative = 1e-5);
+    }
+    harness(&sandbox, &["run", "pair.toml", "--engine=gazebo", "--engine=gazebo:stock"]).exits(3);
+    assert_eq!(sandbox.run("pair", "gazebo").verdict, Verdict::Unsupported);
+    assert_eq!(causes(&sandbox.run("pair", "gazebo:stock")), ["coupling"]);
+}
+
+#[test]
+#[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
+fn bullets_coupling_corrects_its_own_round_off_with_a_jolt() {
+    let sandbox = Sandbox::new();
+    let error = |position: f64, step: f64| {
+        pair(&sandbox, "", &["mimic"], &format!("position = {position:?}"));
+        sandbox.edit("pair.toml", "duration = 0.1", &format!("duration = {step}"));
+        sandbox.edit("pair.toml", "timestep = 0.001", &format!("timestep = {step}"));
+        (lead_velocity(&sandbox, BULLET) / step + 9.81 * 3.0 / 5.0).abs()
+    };
+    assert!(error(0.0, 1e-4) < 1e-5);
+    assert_relative_eq!(error(0.3, 1e-3), 9e-4, max_relative = 0.05);
+    assert_relative_eq!(error(0.3, 1e-4), 9e-2, max_relative = 0.05);
 }

@@ -71,7 +71,7 @@ ADVICE = {
     "servo": "Give the joint's actuator PdControllerGains, in N·m/rad and N·m·s/rad, and connect "
     "the desired state port: without it the controller is off.",
     "coupling": "Use a discrete plant, where <mimic> or AddCouplerConstraint couples two joints. "
-    "The constraint is slightly soft, and gets stiffer as time_step gets shorter.",
+    "It is slightly soft at any step, but the gap that it leaves falls with time_step squared.",
     "effort": "Only an actuator has an effort limit, and the importer makes one only for a joint "
     "with a <transmission>. The generalized force port goes past it.",
     "speed-cap": "Drake caps no speed. Look for a position limit: a discrete plant enforces one "
