@@ -3,8 +3,8 @@
 use approx::assert_abs_diff_eq;
 
 use crate::pybullet::{
-    final_speed, passes_the_suite_on_the_recurrence, simulates_each_public_robot,
-    stock_copes_with_meshes, write_chain,
+    drives, final_speed, has_the_documented_facts, passes_the_suite_on_the_recurrence,
+    simulates_each_public_robot, stock_copes_with_meshes, write_chain,
 };
 use crate::support::{Sandbox, causes};
 
@@ -104,4 +104,42 @@ fn friction_pushes_the_wrong_way_under_stiff_damping() {
     sandbox.edit("chain.toml", "duration = 0.02", "duration = 0.001");
     let pushed_along = (0.5 + 1e-3 * 100.0) / (0.5 + 1e-3 * 1e4);
     assert_abs_diff_eq!(final_speed(&sandbox, "mujoco"), pushed_along, epsilon = 1e-12);
+}
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn drives_behave_as_its_page_says() {
+    has_the_documented_facts("mujoco");
+}
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn matched_passes_every_drive() {
+    let sandbox = Sandbox::new();
+    for scenario in
+        ["arm_servo", "arm_servo_sampled", "gripper_mimic", "pendulum_servo", "pendulum_spring"]
+    {
+        sandbox.harness(["run", &drives(&format!("{scenario}.toml")), "-e", "mujoco"]).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn stock_mimic_gives_way_until_it_is_hardened() {
+    let (sandbox, gripper) = (Sandbox::new(), drives("gripper_mimic.toml"));
+    sandbox.harness(["run", &gripper, "-e", "mujoco:stock"]).exits(1);
+    assert_eq!(causes(&sandbox.run("gripper_mimic", "mujoco:stock")), ["coupling"]);
+    sandbox.harness(["run", &gripper, "-e", "mujoco:stock,fix=coupling"]).exits(0);
+}
+
+/// The file allows 1 N·m, and the servo asks for about 5.
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn stock_clamps_a_servo_to_the_limit_of_the_file_only_if_that_is_enforced() {
+    let sandbox = Sandbox::new();
+    write_chain(&sandbox, 1, 0.0);
+    sandbox.edit("chain.toml", "velocity = 0.0", "kp = 0.005\njoints.hinge1.target = 1000.0");
+    assert_abs_diff_eq!(final_speed(&sandbox, "mujoco:stock"), 0.02 * 5.0 / 0.5, epsilon = 1e-6);
+    sandbox.edit("chain.toml", "[robot]", "[robot]\nenforce = ['effort-limits']");
+    assert_abs_diff_eq!(final_speed(&sandbox, "mujoco:stock"), 0.02 * 1.0 / 0.5, epsilon = 1e-12);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use approx::assert_abs_diff_eq;
 use harness::results::Verdict;
 
-use crate::support::{Sandbox, causes, column, public_robots};
+use crate::support::{Outcome, Sandbox, causes, column, public_robots, repository};
 
 /// What any matched engine that steps by semi-implicit Euler owes.
 pub(crate) fn passes_the_suite_on_the_recurrence(engine: &str) {
@@ -76,6 +76,21 @@ pub(crate) fn stock_copes_with_meshes(engine: &str) {
     let tetrahedron = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
     sandbox.write("my meshes/cover.obj", tetrahedron);
     assert!((final_speed(&sandbox, engine) / without - 1.0).abs() > 0.1);
+}
+
+/// A file of `tests/data/drives`.
+pub(crate) fn drives(file: &str) -> String {
+    repository("tests/data/drives").join(file).to_str().unwrap().into()
+}
+
+/// Runs the script that shows, with none of our code, what the engine's page says of it.
+pub(crate) fn has_the_documented_facts(engine: &str) {
+    let sandbox = Sandbox::new();
+    write_chain(&sandbox, 1, 0.0);
+    final_speed(&sandbox, engine); // Fails if it is missing, so nothing is installed below.
+    let mut facts = sandbox.program(process_backend::install(engine, &mut |_| ()).unwrap());
+    facts.arg("-B").arg(repository(&format!("tests/data/engines/{engine}_facts.py")));
+    Outcome::from(facts.output().unwrap()).exits(0);
 }
 
 #[test]
@@ -157,4 +172,67 @@ fn a_robot_past_its_buffers_is_unsupported() {
     write_chain(&sandbox, 122, 1.0);
     let refused = sandbox.harness(["simulate", "chain.toml", "--engine", "pybullet"]);
     refused.exits(3).complains(&["121 moving joints"]);
+}
+
+#[test]
+#[ignore = "needs PyBullet (`harness engines install pybullet`)"]
+fn drives_behave_as_its_page_says() {
+    has_the_documented_facts("pybullet");
+}
+
+#[test]
+#[ignore = "needs PyBullet (`harness engines install pybullet`)"]
+fn matched_passes_the_drives_without_the_rotors_and_springs_that_it_lacks() {
+    let sandbox = Sandbox::new();
+    sandbox.harness(["run", &drives("gripper_mimic.toml"), "-e", "pybullet"]).exits(0);
+    for scenario in ["arm_servo.toml", "arm_servo_sampled.toml", "pendulum_servo.toml"] {
+        for engine in ["pybullet", "pybullet:stock"] {
+            let refused = sandbox.harness(["run", &drives(scenario), "-e", engine]);
+            refused.exits(3).prints(&["unsupported", "--without armature"]);
+        }
+        let without = ["run", &drives(scenario), "-e", "pybullet", "--without", "armature,springs"];
+        sandbox.harness(without).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs PyBullet (`harness engines install pybullet`)"]
+fn a_limit_clamps_a_servo_with_its_effort_and_nothing_else() {
+    let sandbox = Sandbox::new();
+    write_chain(&sandbox, 1, 0.0);
+    let drive = "effort = 5.0\njoints.hinge1.effort_limit = 2.0";
+    sandbox.edit("chain.toml", "velocity = 0.0", drive);
+    let refused = sandbox.harness(["simulate", "chain.toml", "-e", "pybullet"]);
+    refused.exits(3).complains(&["only a servo's effort", "--without effort-limits"]);
+    for gain in ["kp", "kd"] {
+        write_chain(&sandbox, 1, 0.0);
+        sandbox.edit(
+            "chain.toml",
+            "velocity = 0.0",
+            &format!("{gain} = 1.0\njoints.hinge1.{drive}"),
+        );
+        assert_abs_diff_eq!(final_speed(&sandbox, "pybullet"), 0.02 * 2.0 / 0.5, epsilon = 1e-12);
+    }
+}
+
+#[test]
+#[ignore = "needs PyBullet (`harness engines install pybullet`)"]
+fn stock_ignores_mimic_until_it_is_given_a_gear() {
+    let (sandbox, gripper) = (Sandbox::new(), drives("gripper.urdf"));
+    let check = |engine| sandbox.harness(["check", &gripper, "--enforce", "mimic", "-e", engine]);
+    check("pybullet:stock").exits(1);
+    let findings = sandbox.run("gripper", "pybullet:stock").findings;
+    let coupling = findings.iter().find(|finding| finding.cause.name() == "coupling");
+    assert_eq!(coupling.and_then(|it| it.joint.as_deref()), Some("oppose"), "{findings:?}");
+    check("pybullet:stock,fix=damping,fix=inertia,fix=coupling").exits(0);
+}
+
+#[test]
+#[ignore = "needs PyBullet (`harness engines install pybullet`)"]
+fn stock_position_control_is_no_pd_servo() {
+    let (sandbox, gripper) = (Sandbox::new(), drives("gripper_mimic.toml"));
+    let engine = "pybullet:stock,fix=damping,fix=inertia,fix=coupling";
+    sandbox.harness(["run", &gripper, "-e", engine]).exits(1).prints(&["PD_CONTROL"]);
+    assert_eq!(causes(&sandbox.run("gripper_mimic", engine)), ["servo"]);
+    sandbox.harness(["run", &gripper, "-e", &format!("{engine},fix=servo")]).exits(0);
 }
