@@ -85,9 +85,11 @@ fn final_velocity(sandbox: &Sandbox, engine: &str) -> f64 {
 
 #[test]
 #[ignore = "needs Drake (`harness engines install drake`)"]
-fn passes_the_suite() {
+fn passes_the_suite_but_for_its_soft_coupler() {
     let sandbox = Sandbox::new();
-    sandbox.harness(["run", "--engine", "drake"]).exits(0);
+    sandbox.harness(["run", "--engine", "drake"]).exits(1);
+    assert_eq!(not_passed(&sandbox), ["gripper_mimic"]);
+    assert_eq!(causes(&sandbox.run("gripper_mimic", "drake")), ["coupling"]);
     let swing = sandbox.run("pendulum_swing", "drake");
     assert!((swing.metrics["position_error"] - 2.744e-3).abs() < 5e-7);
     assert!(swing.metrics["recurrence_distance"] < 1e-11);
