@@ -75,7 +75,7 @@ impl Dice<'_> {
     }
 }
 
-fn length_scale(joint: &Joint) -> f64 {
+pub(crate) fn length_scale(joint: &Joint) -> f64 {
     if joint.motion() == Motion::Slide { METRES_PER_RADIAN } else { 1.0 }
 }
 

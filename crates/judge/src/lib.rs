@@ -21,6 +21,7 @@ mod experiment;
 mod figure;
 mod findings;
 mod fingerprint;
+mod honours;
 mod limits;
 mod motions;
 mod order;

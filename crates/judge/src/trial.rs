@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use results::record::Run;
 use results::{Problem, RunError, Table, Verdict};
 
+use crate::honours::Honours;
 use crate::refusal::check_size;
 use crate::repeat::{Departure, Repeats};
 use crate::{EngineMotion, ReferenceMotion, Refusal, Result, Settings, findings, motions};
@@ -25,6 +26,8 @@ pub struct Trial {
     /// The first sets the step of the model check, and is the one that is halved and repeated.
     pub(crate) motions: Vec<ReferenceMotion>,
     pub(crate) seed: u64,
+    /// Only a robot that comes without a scenario is asked about.
+    honours: Option<Honours>,
 }
 
 /// What came of one engine in a trial.
@@ -44,7 +47,7 @@ impl Trial {
     /// If its motion is not defined, or the reference cannot follow it.
     pub fn of_scenario(scenario: Scenario) -> Result<Self, Refusal> {
         let motions = vec![ReferenceMotion::new(String::new(), scenario)?];
-        Ok(Self { motions, seed: Settings::default().seed })
+        Ok(Self { motions, seed: Settings::default().seed, honours: None })
     }
 
     /// Makes up motions for a robot that comes without a scenario, and solves them.
@@ -68,7 +71,8 @@ impl Trial {
         };
         let solved: Vec<_> =
             motions::generate(&robot, settings).into_par_iter().map(solve).collect();
-        Ok(Self { motions: solved.into_iter().collect::<Result<_, _>>()?, seed: settings.seed })
+        let motions = solved.into_iter().collect::<Result<_, _>>()?;
+        Ok(Self { motions, seed: settings.seed, honours: Some(Honours::of(robot, settings)) })
     }
 
     /// What every engine is held to. There is at least one.
@@ -86,10 +90,13 @@ impl Trial {
         let panicked =
             |_| Err(EngineError::Failed("the run panicked; standard error says where".into()));
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.examine(engine, &mut judged)));
-        match outcome.unwrap_or_else(panicked) {
-            Ok(()) => judged,
-            Err(error) => judged.without_result(&error),
+        if let Err(error) = outcome.unwrap_or_else(panicked) {
+            judged = judged.without_result(&error);
         }
+        if let Some(honours) = &self.honours {
+            honours.examine(engine, &mut judged.run);
+        }
+        judged
     }
 
     fn examine(&self, engine: &Engine, judged: &mut Judged) -> Result<()> {

@@ -6,6 +6,7 @@
 mod ci;
 mod compat;
 mod folder;
+mod honours;
 mod outcome;
 mod page;
 mod plot;

@@ -5,6 +5,7 @@ use results::Effect;
 use results::record::Results;
 use unicode_width::UnicodeWidthStr;
 
+use crate::honours;
 use crate::outcome::{Outcome, Outcomes, Standing, tightest};
 use crate::reason::{Trouble, change_lines, effect_word, tolerance_used};
 use crate::text::{self, one_line, placed};
@@ -21,14 +22,14 @@ const MOST_MESSAGES: usize = 4;
 const MOST_MESSAGE_LINES: usize = 20;
 const LONGEST_LINE: usize = 1000;
 
-type Row = [(Style, String); HEADINGS.len()];
+type Row = Vec<(Style, String)>;
 
-/// A row for each run, then causes and fixes, the changes since the baseline, and a count.
+/// A row for each run, what engines honour, causes and fixes, changes since the baseline, a count.
 ///
 /// It is styled with ANSI codes, so print it through a stream that strips them where need be.
 pub fn terminal_summary(results: &Results) -> String {
     let outcomes = Outcomes::new(results);
-    let mut blocks = vec![table(&outcomes)];
+    let mut blocks = vec![table(&outcomes), honours(&outcomes)];
     blocks.extend(outcomes.troubles().iter().map(trouble));
     blocks.push(changes(&outcomes));
     blocks.extend(results.problems.iter().map(|problem| {
@@ -44,10 +45,20 @@ fn table(outcomes: &Outcomes) -> String {
     if outcomes.runs.is_empty() {
         return String::new();
     }
-    let mut rows = vec![HEADINGS.map(|heading| (BOLD, heading.to_owned()))];
-    rows.extend(outcomes.runs.iter().map(row));
+    aligned(HEADINGS.map(String::from).into(), outcomes.runs.iter().map(row))
+}
+
+fn honours(outcomes: &Outcomes) -> String {
+    let Some(table) = outcomes.honours() else { return String::new() };
+    let plain = |row: Vec<String>| row.into_iter().map(|cell| (Style::new(), cell)).collect();
+    format!("{}:\n{}", honours::TITLE, aligned(table.headings, table.rows.into_iter().map(plain)))
+}
+
+fn aligned(headings: Vec<String>, body: impl Iterator<Item = Row>) -> String {
+    let mut rows: Vec<Row> = vec![headings.into_iter().map(|heading| (BOLD, heading)).collect()];
+    rows.extend(body);
     let width = |column: usize| rows.iter().map(|row| row[column].1.width()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..HEADINGS.len()).map(width).collect();
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let line = |row: &Row| {
         let cells = row.iter().zip(&widths).map(|((style, cell), width)| {
             format!("{style}{cell}{style:#}{}", " ".repeat(width - cell.width() + 2))
@@ -61,7 +72,7 @@ fn row(outcome: &Outcome) -> Row {
     let tightest = tightest(&outcome.run.checks)
         .map(|check| format!("{:>6} {}", tolerance_used(check), text::name(check.kind.name())));
     let plain = Style::new();
-    [
+    vec![
         (plain, text::name(&outcome.run.scenario)),
         (plain, text::name(&outcome.run.engine)),
         (style(outcome.standing), outcome.standing.word().into()),

@@ -55,6 +55,8 @@ pub enum ChangeKind {
     Motion,
     /// A measured error.
     Metric,
+    /// Whether the engine honours a limit or a mimic joint.
+    Honour,
     /// The file does not say, or names a kind that this version does not know.
     #[default]
     #[serde(other)]

@@ -1,4 +1,4 @@
-//! The kinds of check and of input. Their spellings are in users' files, so they never change.
+//! The kinds of check, constraint and input. Their spellings are in users' files, so they never change.
 
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,21 @@ spelled! {
     Still = "still",
     Finite = "finite",
     Reproducibility = "reproducibility",
+    EffortLimits = "effort_limits",
+    SpeedLimits = "speed_limits",
+    PositionLimits = "position_limits",
+    Mimic = "mimic",
+}
+
+spelled! {
+    /// Something that a robot's file declares, and that an engine may or may not honour.
+    #[derive(Serialize, Deserialize)]
+    #[serde(from = "String", into = "String")]
+    Constraint {}
+    EffortLimits = "effort-limits",
+    SpeedLimits = "speed-limits",
+    PositionLimits = "position-limits",
+    Mimic = "mimic",
 }
 
 spelled! {
@@ -125,6 +140,12 @@ impl Quantity {
 }
 
 impl From<String> for CheckKind {
+    fn from(name: String) -> Self {
+        Self::spelled(&name)
+    }
+}
+
+impl From<String> for Constraint {
     fn from(name: String) -> Self {
         Self::spelled(&name)
     }
@@ -235,6 +256,7 @@ macro_rules! written {
 pub(crate) use written;
 
 written!(CheckKind, |kind| kind.name());
+written!(Constraint, |constraint| constraint.spelling());
 written!(InputKey, |key| key.phrase);
 written!(Part, |part| match part {
     Part::Joint(name) => format!("joint `{name}`"),

@@ -4,6 +4,7 @@ mod baseline;
 mod compat;
 mod document;
 mod gate;
+mod honour;
 mod json;
 mod keys;
 mod merge;

@@ -3,6 +3,7 @@
 
 pub use crate::document::Results;
 pub use crate::gate::{Change, ChangeKind, Gate};
-pub use crate::keys::{CheckKind, InputKey, Part, Quantity};
+pub use crate::honour::{Enforcement, Honour};
+pub use crate::keys::{CheckKind, Constraint, InputKey, Part, Quantity};
 pub use crate::run::{Alternative, Check, Finding, Run};
 pub use crate::scenario::{MotionRecord, ScenarioRecord};

@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
-use crate::keys::{CheckKind, written};
+use crate::honour::Honour;
+use crate::keys::{CheckKind, Constraint, written};
 
 /// The outcome of a run. Only `pass` is a pass.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
@@ -58,6 +59,10 @@ pub struct Run {
     /// What the verdict rests on.
     #[serde(default)]
     pub checks: Vec<Check>,
+    /// For `check`: whether the engine honours each constraint that the robot's file declares.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Honour>")]
+    pub honours: BTreeMap<Constraint, Honour>,
     /// The textbook recurrence that the engine follows, if any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scheme: Option<String>,

@@ -1,10 +1,11 @@
 //! `summary.md`, small enough for a comment on a pull request.
 
+use crate::honours;
 use crate::outcome::{Outcome, Outcomes, Standing};
 use crate::reason::{SharedChange, Trouble, change_sentence, effect_word};
 use crate::text::{self, counted, one_line, placed};
 
-/// The bytes that each of the four sections may take. GitHub allows a comment 65,536 characters.
+/// The bytes that each section may take. GitHub allows a comment 65,536 characters.
 const SECTION_BYTES: usize = 12_000;
 const LONGEST_SENTENCE: usize = 600;
 const MOST_MESSAGES: usize = 4;
@@ -21,7 +22,16 @@ pub(crate) fn summary(outcomes: &Outcomes) -> String {
     let changes = outcomes.shared_changes();
     page += &section("Against the baseline", "", changes.iter().map(change).collect());
     page += &section("Causes and fixes", "", outcomes.troubles().iter().map(trouble).collect());
-    page + &matrix(outcomes)
+    page + &matrix(outcomes) + &honours(outcomes)
+}
+
+fn honours(outcomes: &Outcomes) -> String {
+    let Some(table) = outcomes.honours() else { return String::new() };
+    let line = |row: &Vec<String>| {
+        format!("|{}\n", row.iter().map(|cell| format!(" {} |", plain(cell))).collect::<String>())
+    };
+    let opening = format!("{}|{}\n", line(&table.headings), "---|".repeat(table.headings.len()));
+    section(honours::TITLE, &opening, table.rows.iter().map(line).collect())
 }
 
 /// As many entries as fit, and a count of the rest.

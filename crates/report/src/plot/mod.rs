@@ -3,6 +3,7 @@
 mod axis;
 mod boat;
 mod convergence;
+mod drive;
 mod figure;
 mod motion;
 mod overlay;

@@ -7,7 +7,7 @@ use super::figure::Figure;
 use super::overlay::Quantity;
 use super::panel::Panel;
 use super::pen::Pen;
-use super::{Plot, boat};
+use super::{Plot, boat, drive};
 use crate::outcome::grouped;
 use crate::text;
 use crate::view::{MotionView, column_index, pairs};
@@ -31,9 +31,10 @@ pub(crate) fn motion_plots(view: &MotionView) -> Vec<Plot> {
         figures.push(("forces", "Forces and torque", boat::forces(view, LOW)));
     }
     figures.retain(|(_, _, panels)| !panels.is_empty());
-    let plot = |(name, caption, panels): (&'static str, &'static str, _)| {
+    let plot = |(name, caption, panels): (&'static str, &'static str, Vec<Panel>)| {
         let title = format!("{}: {}", subject(view), caption.to_lowercase());
-        let legend = legend(view, name != "error", name == "error");
+        let mut legend = legend(view, name != "error", name == "error");
+        legend.extend(drive::legend(&panels));
         Plot { name, caption, svg: Figure { title, legend, panels, columns: 1 }.to_svg() }
     };
     figures.into_iter().map(plot).collect()
@@ -56,6 +57,7 @@ pub(crate) fn overview(view: &MotionView) -> Option<String> {
             *label += &format!(" (fails{})", cause.unwrap_or_default());
         }
     }
+    legend.extend(drive::legend(&panels));
     Some(Figure { title, legend, columns: panels.len(), panels }.to_svg())
 }
 

@@ -29,9 +29,14 @@ impl<'a> MotionView<'a> {
 
     /// The range in which to show a column.
     pub(super) fn extent(&self, column: &str) -> Extent {
+        self.extent_with(column, None)
+    }
+
+    /// Likewise with room for a target, if it is within reach.
+    fn extent_with(&self, column: &str, target: Option<Extent>) -> Extent {
         let of = |table| Extent::of(pairs(table, "time", column).map(|pair| pair.1));
-        let engines: Vec<_> = self.engines.iter().filter_map(|engine| of(engine.table)).collect();
-        Extent::around(of(self.truth), &engines)
+        let engines = self.engines.iter().filter_map(|engine| of(engine.table));
+        Extent::around(of(self.truth), &engines.chain(target).collect::<Vec<_>>())
     }
 
     fn time_axis(&self) -> Axis {
@@ -44,13 +49,16 @@ impl<'a> MotionView<'a> {
         (column, label): Quantity,
         height: f64,
     ) -> Panel {
-        let y = Axis::linear(label, self.extent(column));
-        let mut panel = Panel::new(title, self.time_axis(), y, height);
+        let target = self.target(column);
+        let extent = self.extent_with(column, Extent::of(target.iter().map(|point| point.1)));
+        let mut panel = Panel::new(title, self.time_axis(), Axis::linear(label, extent), height);
+        self.shade_saturation(&mut panel, column);
         for (pen, table) in self.tables() {
             let samples = peaks(pairs(table, "time", column), self.end(), SLICES);
             panel.curve(pen.line(), samples.iter().copied());
             self.mark_early_end(&mut panel, pen, samples.last(), 0.0);
         }
+        panel.curve(Pen::Target.line(), target);
         panel
     }
 

@@ -79,6 +79,24 @@ impl Panel {
         }
     }
 
+    /// Shades the panel between two values, at least a pixel wide.
+    pub(super) fn shade(&mut self, pen: Pen, (from, to): (f64, f64)) {
+        let [from, to] = [from, to].map(|value| self.x.fraction(value) * WIDTH);
+        let (left, top) = (from.clamp(0.0, WIDTH - 1.0), self.height);
+        let right = to.min(WIDTH).max(left + 1.0);
+        let corners = vec![(left, 0.0), (right, 0.0), (right, top), (left, top)];
+        self.marks.push(Mark::Area(pen.ink(), corners));
+    }
+
+    /// Whether anything is drawn or shaded with this pen.
+    pub(super) fn shows(&self, pen: Pen) -> bool {
+        self.marks.iter().any(|mark| match mark {
+            Mark::Line(style, _) => *style == pen.line(),
+            Mark::Area(ink, _) => ink.color() == pen.ink().color(),
+            Mark::Dot(..) | Mark::Words(..) => false,
+        })
+    }
+
     /// Draws the panel with its outer top left corner at a place on the page.
     pub(super) fn draw(&self, page: &DrawingArea<SVGBackend, Shift>, corner: Point) -> Drawn {
         let (left, bottom) = (corner.0 + LEFT, corner.1 + ABOVE + self.height);

@@ -16,6 +16,8 @@ pub(super) const FAINT_TEXT: Ink = Ink(0x59636E, 0x9DA7B3);
 pub(super) const GRID: Ink = Ink(0xE6E9ED, 0x242B35);
 pub(super) const SHADE: Ink = Ink(0xF0F2F5, 0x181E27);
 const TRUTH: Ink = Ink(0xC3C9D1, 0x4D5663);
+const TARGET: Ink = Ink(0x32383F, 0xD1D9E0);
+const SATURATED: Ink = Ink(0xFDF0CE, 0x382D12);
 
 /// Okabe and Ito's palette for colour-blind readers, continued from Paul Tol's muted one. The dashes
 /// differ in period, so that curves that coincide show through each other.
@@ -54,6 +56,10 @@ pub(super) enum Pen {
     Engine(usize),
     Tolerance,
     Guide,
+    /// What a servo aims at.
+    Target,
+    /// The shade behind a drive that is at its limit.
+    Saturated,
 }
 
 impl Pen {
@@ -63,6 +69,8 @@ impl Pen {
             Self::Engine(place) => ENGINES[place % ENGINES.len()].0,
             Self::Tolerance => TEXT,
             Self::Guide => FAINT_TEXT,
+            Self::Target => TARGET,
+            Self::Saturated => SATURATED,
         }
     }
 
@@ -70,7 +78,8 @@ impl Pen {
         self.ink().line(match self {
             Self::Truth => 6.0,
             Self::Engine(_) => CURVE_WIDTH,
-            Self::Tolerance => 1.25,
+            Self::Tolerance | Self::Target => 1.25,
+            Self::Saturated => 12.0,
             Self::Guide => 0.75,
         })
     }
@@ -94,12 +103,17 @@ pub(super) fn style_sheet(pens: impl Iterator<Item = Pen>) -> String {
          polyline{stroke-linejoin:round}\n",
     );
     for pen in pens {
-        let Pen::Engine(place) = pen else { continue };
-        let (ink, dashes) = ENGINES[place % ENGINES.len()];
+        let dashes: &[f64] = match pen {
+            Pen::Engine(place) => ENGINES[place % ENGINES.len()].1,
+            Pen::Target => &[1.5, 2.0],
+            Pen::Saturated => &[],
+            _ => continue,
+        };
+        let ink = pen.ink();
         inks.push(ink);
         if !dashes.is_empty() {
             let dashes: Vec<String> = dashes.iter().map(|&dash| units(dash).to_string()).collect();
-            let (color, width, dashes) = (ink.0, units(CURVE_WIDTH), dashes.join(" "));
+            let (color, width, dashes) = (ink.0, pen.line().stroke_width, dashes.join(" "));
             sheet += &format!(
                 "[stroke='#{color:06X}'][stroke-width='{width}']{{stroke-dasharray:{dashes}}}\n"
             );

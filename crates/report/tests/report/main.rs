@@ -13,5 +13,6 @@ mod chromium;
 mod fixture;
 mod folder;
 mod formats;
+mod honours;
 mod names;
 mod plots;

@@ -161,6 +161,36 @@ fn of_many_joints_the_blamed_and_the_farthest_off_are_shown() {
 }
 
 #[test]
+fn a_target_is_drawn_and_saturation_is_shaded_where_it_lasts() {
+    let mut case = pair("servo");
+    let columns = ["pivot.position", "pivot.velocity", "pivot.target", "pivot.saturated"];
+    let row =
+        |time: f64| vec![0.0, 0.0, 3.0 * f64::from(time >= 1.0), (1.0..2.0).contains(&time).into()];
+    case.tables.reference = vec![table(&columns, 400, row)];
+    let out = tempdir().unwrap();
+    write(out.path(), vec![case, pair("plain")]);
+    let text = read(out.path(), "plots/servo/state.svg");
+    let document = roxmltree::Document::parse(&text).unwrap();
+    let across = |paint, color| -> Vec<Vec<f64>> {
+        let drawn = document.descendants().filter(|it| it.attribute(paint) == Some(color));
+        let x = |point: &str| point.split_once(',').unwrap().0.parse().unwrap();
+        drawn
+            .map(|it| it.attribute("points").unwrap().split_whitespace().map(x).collect())
+            .collect()
+    };
+    // The first line is the legend's. The step at 1 s and the shade to 2 s are quarters of the axis.
+    let (target, shades) = (across("stroke", "#32383F")[1..].concat(), across("fill", "#FDF0CE"));
+    let length = target.last().unwrap() - target[0];
+    let quarters = |x: f64| (40.0 * (x - target[0]) / length).round() / 10.0;
+    assert_eq!([target[2], shades[0][0], shades[0][1]].map(quarters), [1.0, 1.0, 2.0]);
+    assert_eq!(shades.len(), 2, "one behind the position, and one behind the velocity");
+
+    let [servo, plain] =
+        [text.clone(), read(out.path(), "plots/plain/state.svg")].map(|it| Svg::parse(&it));
+    assert!(["target", "drive saturated"].iter().all(|it| servo.says(it) && !plain.says(it)));
+}
+
+#[test]
 fn convergence_is_drawn_without_results() {
     let point = |timestep: f64, error| SweepPoint { timestep, error, seconds: 1e-4 / timestep };
     let points = vec![point(0.1, f64::NAN), point(0.01, 0.03), point(1e-3, 3e-3), point(1e-4, 0.0)];

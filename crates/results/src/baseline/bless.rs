@@ -66,7 +66,8 @@ impl Baseline {
         self.scenarios
             .sort_by(|a, b| (&a.name, &a.runs[0].engine).cmp(&(&b.name, &b.runs[0].engine)));
         // The oldest format that holds it, so that older harnesses read it for as long as they can.
-        let is_plain = self.runs().all(|(_, run)| is_first_method(&run.method));
+        let is_plain =
+            self.runs().all(|(_, run)| is_first_method(&run.method) && run.honours.is_empty());
         self.format = if is_plain { 1 } else { 2 };
         Ok(blessing)
     }
@@ -113,6 +114,7 @@ fn is_unchanged(
         .all(|change| change.effect == Effect::Known)
         && old.method == new.method
         && old.failed_checks == new.failed_checks
+        && old.honours == new.honours
         && old.metrics.keys().eq(new.metrics.keys())
         && times(old) == times(&new)
 }

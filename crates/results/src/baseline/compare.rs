@@ -3,7 +3,9 @@
 use super::Baseline;
 use super::entry::{BlessedFinding, BlessedRun, motion_key};
 use super::inputs::{Edit, Inputs};
-use crate::record::{Change, ChangeKind as Kind, CheckKind, Gate, Results, Run, ScenarioRecord};
+use crate::record::{
+    Change, ChangeKind as Kind, CheckKind, Enforcement, Gate, Part, Results, Run, ScenarioRecord,
+};
 use crate::{Effect, Trace, Verdict};
 
 /// An error has changed once it moves by this share of itself, and by more than round-off can.
@@ -171,6 +173,7 @@ impl<'a> Comparison<'a> {
         }
         if !revised {
             self.findings(old, comparable && moved.is_none());
+            self.honours(old);
         }
         if !revised && comparable {
             self.metrics(old, moved.is_some());
@@ -231,6 +234,25 @@ impl<'a> Comparison<'a> {
             {
                 self.note(effect, Kind::Finding, "finding", finding, "gone");
             }
+        }
+    }
+
+    /// A constraint that only one side has is the file's change, or was not recorded.
+    fn honours(&mut self, old: &BlessedRun) {
+        for (constraint, now) in &self.run.honours {
+            let effect = match (old.honours.get(constraint), now.status) {
+                (None, _) => continue,
+                (Some(&before), now) if before == now => continue,
+                (Some(Enforcement::Enforced), _) => Effect::Worse,
+                _ if self.options.strict => Effect::Worse,
+                (_, Enforcement::Enforced) => Effect::Better,
+                _ => Effect::Note,
+            };
+            let joint = now.joint.clone().map(Part::Joint);
+            let line = joint.and_then(|joint| self.scenario.lines.get(&joint)).copied();
+            let before = old.honours[constraint];
+            let change = self.note(effect, Kind::Honour, constraint, before, now.status);
+            (change.reason, change.line) = (format!("{}; {}", now.evidence, change.reason), line);
         }
     }
 

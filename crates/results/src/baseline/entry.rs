@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
 use super::{identity, rounded};
-use crate::record::{Check, Finding, MotionRecord, Run, ScenarioRecord};
+use crate::record::{Check, Constraint, Enforcement, Finding, MotionRecord, Run, ScenarioRecord};
 use crate::run::{first_method, is_first_method};
 use crate::{Trace, Unit, Verdict};
 
@@ -42,6 +42,10 @@ pub(super) struct BlessedRun {
     pub(super) failed_checks: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) findings: Vec<BlessedFinding>,
+    /// What the engine honours of the robot's file. It needs format 2.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Enforcement>")]
+    pub(super) honours: BTreeMap<Constraint, Enforcement>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) metrics: BTreeMap<String, f64>,
     /// For each motion, rows of a time and then the positions in the order of their names.
@@ -105,6 +109,7 @@ impl BlessedRun {
             verdict: run.verdict,
             failed_checks: run.checks.iter().filter(|check| !check.passed).map(check_key).collect(),
             findings,
+            honours: run.honours.iter().map(|(key, it)| (key.clone(), it.status)).collect(),
             metrics: gated_metrics(run)
                 .map(|(name, value)| (name.into(), rounded(value, 4)))
                 .collect(),

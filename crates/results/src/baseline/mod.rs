@@ -26,7 +26,7 @@ use crate::{Selection, json};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
-    /// The version of this format: 2 if a run has a `method`, and otherwise 1.
+    /// The version of this format: 2 if a run has a `method` or `honours`, and otherwise 1.
     format: u32,
     /// By name. A name stands twice while only some engines are blessed on its new inputs.
     scenarios: Vec<BlessedScenario>,
