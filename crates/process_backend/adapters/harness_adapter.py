@@ -198,7 +198,7 @@ class Simulation(ABC):
         """
 
     def aim(self, positions: Vector, velocities: Vector) -> None:
-        """Sets each joint's servo targets. For a robot with servos, it comes before every `step`."""
+        """Sets the servos' targets. For a robot with servos, it comes before every `step`."""
         raise UnsupportedError("the engine takes no targets for servos")
 
     def close(self) -> None:  # noqa: B027

@@ -15,7 +15,7 @@ HARDEST_IMPEDANCE = 0.9999
 INVERSE_WEIGHT_SCALE = 1e-10
 # MuJoCo raises it to twice the step. It must not shrink with the step, as the constraint divides
 # the round-off in the positions by its square.
-TIME_CONSTANT = 0.002
+TIME_CONSTANT = 0.005
 SOLVER_TOLERANCE = 1e-24
 PGS_ITERATIONS = 10000
 
