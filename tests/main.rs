@@ -16,6 +16,7 @@ mod drives;
 mod features;
 mod gate;
 mod gazebo;
+mod honours;
 mod inputs;
 mod library;
 mod mujoco;
