@@ -26,6 +26,8 @@ pub(crate) struct Drive {
     pub target_offset: f64,
     /// Whether the servo heeds its target velocity.
     pub tracks_velocity: bool,
+    /// Whether the effort is added after the declared clamp.
+    pub bypasses_clamp: bool,
 }
 
 /// What an engine may do to a free base.
@@ -77,6 +79,7 @@ impl CandidateModel {
             preload: 0.0,
             target_offset: 0.0,
             tracks_velocity: true,
+            bypasses_clamp: false,
         };
         Self {
             gravity: exam.conditions.gravity,
@@ -123,8 +126,8 @@ impl CandidateModel {
             && (self.parts.floating_base || carriers.any(|joint| joint.moves()))
     }
 
-    /// What a joint's effort and its servo ask for together, before the declared clamp.
-    pub(crate) fn demand(&self, joint: usize, slot: usize, sample: &Sample) -> f64 {
+    /// What a joint's effort and its servo each ask for, before the declared clamp.
+    fn demands(&self, joint: usize, slot: usize, sample: &Sample) -> [f64; 2] {
         let (declared, drive, state) =
             (&self.parts.joints()[joint], &self.drives[joint], &sample.state);
         let servo = sample.targets.as_ref().map_or(0.0, |targets| {
@@ -133,7 +136,7 @@ impl CandidateModel {
                 + declared.kd * (velocity - state.velocities[slot])
         });
         let limit = drive.effort_limit.abs();
-        drive.gain * sample.input.efforts[slot].min(limit).max(-limit) + servo
+        [drive.gain * sample.input.efforts[slot].min(limit).max(-limit), servo]
     }
 
     /// The effort that a joint loses to its own damping, friction and spring, less what it is given.
@@ -141,11 +144,17 @@ impl CandidateModel {
         let (declared, drive) = (&self.parts.joints()[joint], &self.drives[joint]);
         let velocity = sample.state.velocities[slot];
         let friction = if drive.grips || !sample.at_rest() { declared.friction } else { 0.0 };
+        let [effort, servo] = self.demands(joint, slot, sample);
+        let given = if drive.bypasses_clamp {
+            effort + declared.clamped(servo)
+        } else {
+            declared.clamped(effort + servo)
+        };
         let stretch = sample.state.positions[slot] - declared.spring_position;
         (declared.damping + drive.quadratic_damping * velocity.abs()) * velocity
             + friction * sample.sliding[slot]
             + (declared.stiffness * stretch - drive.preload)
-            - declared.clamped(self.demand(joint, slot, sample))
+            - given
     }
 
     /// Likewise for a free base.
@@ -179,15 +188,17 @@ impl CandidateDynamics {
     pub(crate) fn input_for(&mut self, undriven: &Sample) -> Input {
         let mut input = self.mechanism.coordinates().input(&self.imbalance(undriven));
         for (slot, joint) in self.mechanism.joints().iter().enumerate() {
-            let servo = self.demand(slot, undriven);
-            input.efforts[slot] += joint.clamped(servo) - servo;
+            if !self.model.drives[self.moving[slot]].bypasses_clamp {
+                let servo = self.demand(slot, undriven);
+                input.efforts[slot] += joint.clamped(servo) - servo;
+            }
         }
         input
     }
 
     /// What the drive of a joint that moves asks for.
     pub(crate) fn demand(&self, slot: usize, sample: &Sample) -> f64 {
-        self.model.demand(self.moving[slot], slot, sample)
+        self.model.demands(self.moving[slot], slot, sample).iter().sum()
     }
 
     pub(crate) fn motions(&self, sample: &Sample) -> Vec<BodyMotion> {

@@ -54,7 +54,7 @@ impl Examination<'_> {
         if let Some(finding) =
             position_mode::finding(&mut case.bench, &case.declared, pace.at_rest.longest())?
         {
-            // Such a motor overrides every effort, so nothing else can be measured.
+            // No candidate has such a motor, so a fit could only invent causes.
             return Ok(vec![finding]);
         }
         case.allow_for_efforts(failed, moving)?;

@@ -1,5 +1,4 @@
-//! A position mode whose gain is no torque closes a share of its error in every step, however
-//! short the step is. No kp fits that.
+//! Position modes whose gains are no torques, and which no kp therefore fits.
 
 use backend::{Cause, Probe};
 use model::{Conditions, Targets};
@@ -16,6 +15,8 @@ use crate::wording::{number, quantity};
 
 /// The most servos that are tried.
 const MOST: usize = 3;
+/// A servo is asked for about this acceleration, in rad/s² or m/s², or for half of its clamp.
+const ACCELERATION: f64 = 10.0;
 
 /// `timestep` is short beside the model's own servos.
 pub(crate) fn finding(
@@ -37,44 +38,51 @@ pub(crate) fn finding(
         state.positions[slot] = 0.0;
         mechanism.couple(&mut state);
         let Some(mobility) = mobility(candidate.dynamics.mass_matrix(&state)) else { continue };
+        let (kp, inertia) = (joint.kp, mobility[dof].recip());
         let input = candidate.input_for(&Sample::unaccelerated(mechanism, state.clone()));
-        // So small that even such a mode stays far under its largest effort.
-        let gentle = 0.01 * joint.clamped(10.0 / mobility[dof]) * mobility[dof];
-        let error = gentle * timestep * timestep / joint.kp.max(1.0);
-        let probes = [timestep, timestep / 2.0].map(|timestep| Probe {
-            conditions: Conditions { gravity, timestep },
-            state: state.clone(),
-            input: input.clone(),
-            steps: 1,
-        });
-        let mut speeds = |error: f64| {
-            let mut targets = Targets::holding(&state.positions);
-            targets.positions[slot] = error;
-            simulation.aim(&targets)?;
-            paths(*simulation, &probes)
-                .map(|paths| [0, 1].map(|probe| paths[probe][1].velocities[slot]))
+        // The acceleration in one step, for each unit of an error of position.
+        let mut response = |error: f64, timestep: f64| -> Result<f64> {
+            let conditions = Conditions { gravity, timestep };
+            let probe =
+                [Probe { conditions, state: state.clone(), input: input.clone(), steps: 1 }];
+            let mut speeds = [0.0, error];
+            for speed in &mut speeds {
+                let mut targets = Targets::holding(&state.positions);
+                targets.positions[slot] = *speed;
+                simulation.aim(&targets)?;
+                *speed = paths(*simulation, &probe)?[0][1].velocities[slot];
+            }
+            Ok((speeds[1] - speeds[0]) / (timestep * error))
         };
-        let (held, sent) = (speeds(0.0)?, speeds(error)?);
-        let [share, share_of_half] =
-            [0, 1].map(|it| (sent[it] - held[it]) * probes[it].conditions.timestep / error);
-        let stiffness = |timestep: f64| share / (timestep * timestep * mobility[dof]);
-        if stiffness(timestep) > 100.0 * joint.kp && (share_of_half / share - 1.0).abs() < 0.2 {
-            let (unit, run) = (wording.units(dof).stiffness, exam.conditions.timestep);
-            let message = format!(
-                "the gain of the servo of {} is not in {unit}: a kp of {} moves the joint by {} times its error in every step, however short, which at {run} s is as stiff as {} {unit}",
-                wording.dofs(&[dof]),
-                number(joint.kp),
-                number(share),
-                number(stiffness(run)),
-            );
-            let quantity = quantity(format!("kp ({unit})"), joint.kp, stiffness(run));
-            return Ok(Some(wording.finding(
-                Cause::Servo,
-                wording.place_of(dof),
-                message,
-                quantity,
-            )));
-        }
+        let effort = 0.5 * joint.clamped(2.0 * ACCELERATION * inertia);
+        // So small that a mode which closes it in one step stays far under its largest effort.
+        let tiny = 0.01 * effort / inertia * timestep * timestep / kp.max(1.0);
+        let (whole, half) = (response(tiny, timestep)?, response(tiny, timestep / 2.0)?);
+        let (name, unit) = (wording.dofs(&[dof]), wording.units(dof).stiffness);
+        let near = |value: f64, expected: f64, share: f64| (value / expected - 1.0).abs() < share;
+        let (how, stiffness) = if whole * inertia > 100.0 * kp && near(half, 4.0 * whole, 0.2) {
+            let (share, run) = (whole * timestep * timestep, exam.conditions.timestep);
+            (
+                format!(
+                    "moves the joint by {} times its error in every step, however short, which at {run} s",
+                    number(share)
+                ),
+                inertia * share / (run * run),
+            )
+        } else if !near(inertia, 1.0, 0.1)
+            && near(response(effort / (kp * inertia.max(1.0)), timestep)?, kp, 0.005)
+        {
+            ("is an acceleration, multiplied by the inertia that the joint moves, which at one pose".into(), inertia * kp)
+        } else {
+            continue;
+        };
+        let message = format!(
+            "the gain of the servo of {name} is not in {unit}: a kp of {} {how} is as stiff as {} {unit}",
+            number(kp),
+            number(stiffness)
+        );
+        let quantity = quantity(format!("kp ({unit})"), kp, stiffness);
+        return Ok(Some(wording.finding(Cause::Servo, wording.place_of(dof), message, quantity)));
     }
     Ok(None)
 }

@@ -43,6 +43,7 @@ const LOCAL_OR_DEFAULT: &[Kind] = &[
     Kind::KdScale,
     Kind::Spring,
     Kind::TargetVelocityIgnored,
+    Kind::ServoClampedAlone,
     Kind::DriveClampIgnored,
     Kind::DriveClampScale,
     Kind::Damping,

@@ -125,6 +125,9 @@ fn apply_at(kind: Kind, place: usize, values: &[f64], model: &mut CandidateModel
         Kind::TargetVelocityIgnored => {
             model.drives[place].tracks_velocity = joints[place].kd == 0.0
         }
+        Kind::ServoClampedAlone => {
+            model.drives[place].bypasses_clamp = joints[place].effort_clamp.is_some()
+        }
         Kind::DriveClampIgnored => joints[place].effort_clamp = None,
         Kind::DriveClampScale => {
             joints[place].effort_clamp.iter_mut().for_each(|limit| *limit *= 1.0 + values[0])

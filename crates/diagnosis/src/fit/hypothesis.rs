@@ -99,11 +99,14 @@ impl Fitter<'_> {
     /// No effort on no mass balances any motion at all.
     fn is_vacuous(&self, changes: &[Change]) -> bool {
         let has = |cause| changes.iter().any(|change| change.kind.cause() == cause);
-        // A gain under 2%, or a clamp at some hundredths of a micronewton, lets no effort through.
+        // A gain or a declared clamp under 2%, or a clamp at some hundredths of a micronewton, lets no effort through.
         let cancels_effort = |model: CandidateModel| {
             let drives = model.drives.iter();
             let gains = drives.map(|drive| drive.gain.abs().min(drive.effort_limit.abs() * 1e6));
-            gains.chain(model.base.gains).any(|gain| gain.abs() < 0.02)
+            let joints = model.parts.joints().iter().zip(self.file.joints());
+            let clamps = joints
+                .filter_map(|(own, declared)| Some(own.effort_clamp? / declared.effort_clamp?));
+            gains.chain(model.base.gains).chain(clamps).any(|gain| gain.abs() < 0.02)
         };
         has(Cause::Effort)
             && (has(Cause::Inertia) || has(Cause::Armature))

@@ -39,7 +39,8 @@ pub(crate) enum Kind {
     Spring,
     TargetOffset,
     TargetVelocityIgnored,
-    /// These two are of the declared clamp on the whole drive.
+    /// These three are of the declared clamp on the whole drive.
+    ServoClampedAlone,
     DriveClampIgnored,
     DriveClampScale,
     /// Replaces the damping: of joints that turn, and of those that slide.
@@ -127,7 +128,7 @@ impl Kind {
             Self::Spring => (Cause::Spring, MovingJoint, 2),
             Self::KpScale | Self::KdScale | Self::TargetOffset => (Cause::Servo, MovingJoint, 1),
             Self::TargetVelocityIgnored => (Cause::Servo, MovingJoint, 0),
-            Self::DriveClampIgnored => (Cause::Effort, MovingJoint, 0),
+            Self::DriveClampIgnored | Self::ServoClampedAlone => (Cause::Effort, MovingJoint, 0),
             Self::DriveClampScale => (Cause::Effort, MovingJoint, 1),
             Self::EvenDrag => (Cause::Damping, Link, 1),
             Self::Drag => (Cause::Damping, Link, 4),
@@ -162,6 +163,11 @@ impl Kind {
             Self::ArmatureScale => Feature::Armature,
             Self::StiffnessScale | Self::SpringPosition => Feature::Springs,
             Self::DriveClampIgnored | Self::DriveClampScale => Feature::EffortLimits,
+            Self::ServoClampedAlone => {
+                return [Feature::Servos, Feature::EffortLimits]
+                    .iter()
+                    .all(|it| it.is_on(&parts.joints()[place]));
+            }
             _ if self.cause() == Cause::Servo => Feature::Servos,
             _ => return true,
         };

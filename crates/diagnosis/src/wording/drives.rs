@@ -128,6 +128,9 @@ pub(super) fn drive(context: &Context) -> Statement {
         Kind::DriveClampIgnored => {
             format!("the effort limit of {joints}, {was} {unit}, is ignored")
         }
+        Kind::ServoClampedAlone => format!(
+            "the effort limit of {joints}, {was} {unit}, clamps the servo alone, and the effort is added past it"
+        ),
         Kind::DriveClampScale => {
             format!("the drive of {joints} is clamped at {is} {unit}, not {was}")
         }
@@ -159,6 +162,8 @@ pub(super) fn drive(context: &Context) -> Statement {
         message += &format!("; the {name} of {} is off too", context.wording.joints(&rest));
     }
     let quantity = quantity(format!("{name} ({unit})"), (!clamps).then_some(declared), observed)
-        .filter(|_| context.change.kind != Kind::DriveClampIgnored);
+        .filter(|_| {
+            !matches!(context.change.kind, Kind::DriveClampIgnored | Kind::ServoClampedAlone)
+        });
     Statement { place: Place::Joint(places[0]), message, quantity }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use analytic::multibody::Dynamics;
 use analytic::recurrence::{Recurrence, Scheme};
 use approx::assert_relative_eq;
 use backend::{Cause, Description, EngineError, Precision, Simulation};
