@@ -107,6 +107,38 @@ fn a_sampled_drive_is_held_for_its_period_and_within_its_limit() {
 }
 
 #[test]
+fn a_controller_keeps_time_at_a_step_that_is_no_short_decimal() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&["urdf/pendulum.urdf"]);
+    let (timestep, period) = (1.0 / 240.0, 6.0 / 240.0);
+    let robot = format!("urdf = 'urdf/pendulum.urdf'\ncontrol_period = {period}");
+    let servo = "[robot.joints.pivot]\nkp = 0.2\ntarget = 1.0";
+    sandbox.write(
+        "s.toml",
+        format!(
+            "duration = 5.0\ntimestep = {timestep}\ngravity = [0, 0, 0]\n[robot]\n{robot}\n{servo}"
+        ),
+    );
+    let csv = sandbox.harness(["simulate", "s.toml", "-e", "rapier"]).exits(0).stdout;
+    let [position, velocity] = ["pivot.position", "pivot.velocity"].map(|name| column(&csv, name));
+    assert_eq!(position.len(), 1201);
+    for step in 0..1200 {
+        let gained = velocity[1] * (1.0 - position[step - step % 6]);
+        assert!((velocity[step + 1] - velocity[step] - gained).abs() < 1e-10, "step {step}");
+    }
+}
+
+#[test]
+fn an_importer_cannot_be_told_to_drop_what_its_file_declares() {
+    let mut robot = RobotFile::clone(scenario("gripper_mimic").robot().unwrap());
+    robot.mechanism = robot.mechanism.edited(|parts| parts.remove(Feature::Mimic));
+    let stock = Engine::new(Arc::new(Rapier), "rapier:stock".parse().unwrap()).unwrap();
+    let Err(EngineError::Unsupported(reason)) = stock.build(&robot) else { panic!("it was built") };
+    assert!(reason.contains("`mimic` cannot be taken off joint `oppose`"), "{reason}");
+    assert!(engine(Rapier).build(&robot).is_ok());
+}
+
+#[test]
 fn the_gate_names_an_edited_gain() {
     let sandbox = Sandbox::new();
     for file in ["gripper.urdf", "gripper_mimic.toml"] {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use model::{Feature, RobotFile, nearest};
 
-use crate::{Backend, Description, EngineError, EngineSpec, Simulation};
+use crate::{Backend, Description, EngineError, EngineSpec, Simulation, support};
 
 /// A backend that is present, with options that it takes.
 #[derive(Clone)]
@@ -51,41 +51,7 @@ impl Engine {
     /// [`EngineError::Unsupported`] if the robot needs a feature that the backend does not list,
     /// and otherwise as for [`Backend::build`].
     pub fn build(&self, robot: &RobotFile) -> Result<Box<dyn Simulation>, EngineError> {
-        let (listed, mechanism) = (self.features(), &robot.mechanism);
-        let lacking: Vec<&str> =
-            mechanism.features().filter(|it| !listed.contains(it)).map(Feature::name).collect();
-        if !lacking.is_empty() {
-            let sampled = if lacking.contains(&Feature::Servos.name()) {
-                ", or give the scenario a `control_period`, since sampled servos run in every engine"
-            } else {
-                ""
-            };
-            return Err(EngineError::Unsupported(format!(
-                "the robot needs `{}`, which this engine does not have; to leave that out of both sides, add `--without {}`{sampled}",
-                lacking.join("` and `"),
-                lacking.join(",")
-            )));
-        }
-        let moving = mechanism
-            .bodies()
-            .iter()
-            .zip(robot.in_text.bodies())
-            .skip(usize::from(!mechanism.coordinates().floating_base()));
-        for (body, written) in moving {
-            let problem = match self.spec.options.stock {
-                true if body.weightless != written.weightless => {
-                    "an importer gets only the gravity that the file declares"
-                }
-                false if body.gravity_compensation().is_none() => {
-                    "the links that are welded to it differ in that, and an engine has them as one body"
-                }
-                _ => continue,
-            };
-            return Err(EngineError::Unsupported(format!(
-                "gravity cannot be compensated for link `{}`: {problem}; add `--without gravity-compensation`",
-                body.name
-            )));
-        }
+        support::check(robot, &self.features(), self.spec.options.stock)?;
         self.backend.build(&self.spec.options, robot)
     }
 }

@@ -11,6 +11,7 @@ mod engine;
 mod error;
 mod simulation;
 mod spec;
+mod support;
 
 pub use cause::Cause;
 #[allow(clippy::disallowed_types)]

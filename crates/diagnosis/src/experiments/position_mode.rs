@@ -39,7 +39,9 @@ pub(crate) fn finding(
         mechanism.couple(&mut state);
         let Some(mobility) = mobility(candidate.dynamics.mass_matrix(&state)) else { continue };
         let (kp, inertia) = (joint.kp, mobility[dof].recip());
-        let input = candidate.input_for(&Sample::unaccelerated(mechanism, state.clone()));
+        // Breaking away, so that friction hides nothing.
+        let mut input = candidate.input_for(&Sample::unaccelerated(mechanism, state.clone()));
+        input.efforts[slot] += 1.5 * joint.friction;
         // The acceleration in one step, for each unit of an error of position.
         let mut response = |error: f64, timestep: f64| -> Result<f64> {
             let conditions = Conditions { gravity, timestep };

@@ -73,7 +73,7 @@ fn drive_parameter(context: &Context, joint: usize) -> (&'static str, &'static s
         Kind::TargetVelocityIgnored => {
             ("share of the target velocity", "ratio", |_, drive| f64::from(drive.tracks_velocity))
         }
-        Kind::DriveClampIgnored | Kind::DriveClampScale => {
+        Kind::ServoClampedAlone | Kind::DriveClampIgnored | Kind::DriveClampScale => {
             ("effort limit", units.effort, |joint, _| joint.effort_clamp.unwrap_or(0.0))
         }
         Kind::Gain => ("effort gain", "ratio", |_, drive| drive.gain),

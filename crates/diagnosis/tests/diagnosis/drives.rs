@@ -244,6 +244,33 @@ fn a_position_mode_that_takes_no_torques_is_named() {
 }
 
 #[test]
+fn gains_that_are_accelerations_are_named() {
+    let model = scenario("pendulum_spring").edited(|parts| joint(parts, "pivot").kp = 3.0);
+    let inertia = Dynamics::of(&model).mass_matrix(&model.coordinates().zero_state())[0];
+    let finding = planted(&model, |parts| joint(parts, "pivot").kp *= inertia);
+    assert!(finding.message.contains("a kp of 3 is an acceleration"), "{finding:#?}");
+    assert_relative_eq!(finding.observed.unwrap(), 3.0 * inertia, max_relative = 1e-9);
+}
+
+#[test]
+fn a_clamp_on_the_servo_alone_is_named() {
+    let model = scenario("pendulum_servo");
+    let mut engine = Textbook::of(model.edited(|parts| {
+        [Feature::Servos, Feature::EffortLimits].into_iter().for_each(|it| parts.remove(it))
+    }));
+    engine.input = |_, state, targets, input| {
+        let servo = 18.0 * (targets.positions[0] - state.positions[0])
+            + 0.9 * (targets.velocities[0] - state.velocities[0]);
+        input.efforts[0] += servo.clamp(-2.9, 2.9);
+    };
+    let finding = engine.one_finding(&model);
+    assert!(
+        finding.cause == Cause::Effort && finding.message.contains("servo alone"),
+        "{finding:#?}"
+    );
+}
+
+#[test]
 fn an_ignored_target_velocity_is_named() {
     let model = scenario("arm_servo");
     let mut engine = Textbook::of(model.clone());
@@ -257,7 +284,7 @@ fn what_the_file_declares_is_told_from_what_an_engine_invents() {
     let gripper = include_str!("../../../../tests/data/drives/gripper.urdf");
     let text = gripper.replace(
         "</robot>",
-        r#"<transmission><joint name="wrist"/><actuator name="motor">
+        r#"<transmission type="SimpleTransmission"><joint name="wrist"/><actuator name="motor">
              <drake:gear_ratio value="10"/><drake:rotor_inertia value="1e-4"/></actuator></transmission>
            <gazebo reference="grip"><springStiffness>0.3</springStiffness></gazebo>
            <gazebo reference="thumb"><turnGravityOff>true</turnGravityOff></gazebo></robot>"#,

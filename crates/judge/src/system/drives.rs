@@ -1,8 +1,8 @@
 //! The columns of a robot's table that show its targets and drives.
 
+use model::State;
 use model::mechanism::Joint;
 use model::scenario::RobotScenario;
-use model::{Clock, State};
 
 const COLUMNS: [&str; 4] = ["target", "target_velocity", "drive", "saturated"];
 
@@ -24,7 +24,9 @@ pub(super) fn tabulator(scenario: &RobotScenario) -> impl FnMut(f64, &State, &mu
     let any = columns(scenario).next().is_some();
     let (mut held, mut samples) = (Vec::new(), 0);
     move |time, state, row| {
-        let due = |sample| scenario.control_period.map(|it| Clock::new(it, 0).time(sample));
+        // As in the controller, rounding must not put a sample or a change just after its row.
+        let time = time + 1e-6 * scenario.control_period.unwrap_or(0.0);
+        let due = |sample: usize| scenario.control_period.map(|period| sample as f64 * period);
         if any && due(samples).is_none_or(|due| due <= time) {
             let (input, targets) = (scenario.inputs.at(time), scenario.targets.at(time));
             held.clear();

@@ -49,7 +49,10 @@ impl System for Robot {
                 input.clone_from(inputs.at(time));
                 return change;
             };
-            let due = |sample| clock.first_step_from(Clock::new(period, 0).time(sample));
+            let due = |sample: usize| match clock.steps_in(period) {
+                Some(steps) => sample * steps,
+                None => clock.first_step_from(sample as f64 * period),
+            };
             while due(samples) <= step {
                 state.set_from_row(row);
                 (*input, samples) = (self.scenario.sampled_input(time, &state), samples + 1);
