@@ -132,6 +132,17 @@ fn stock_mimic_gives_way_until_it_is_hardened() {
     sandbox.harness(["run", &gripper, "-e", "mujoco:stock,fix=coupling"]).exits(0);
 }
 
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn a_limit_on_one_joint_leaves_those_of_the_file_off_under_stock() {
+    let sandbox = Sandbox::new();
+    sandbox.write("gripper.urdf", std::fs::read(drives("gripper.urdf")).unwrap());
+    let joints = "joints.wrist.effort_limit = 1.0\njoints.grip.effort = 6.0";
+    let robot = format!("[robot]\nurdf = 'gripper.urdf'\n{joints}");
+    sandbox.write("s.toml", format!("duration = 1e-4\ntimestep = 1e-6\n{robot}"));
+    sandbox.harness(["run", "s.toml", "-e", "mujoco:stock"]).exits(0);
+}
+
 /// The file allows 1 N·m, and the servo asks for about 5.
 #[test]
 #[ignore = "needs MuJoCo (`harness engines install mujoco`)"]

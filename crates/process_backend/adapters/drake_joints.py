@@ -38,7 +38,7 @@ def plan_motors(plant: Any, model: Mechanism, joints: list[Any]) -> dict[int, Mo
         rotor, limit = 0.0, inf
         for imported in _actuators_on(plant, joint):
             rotor = imported.default_reflected_inertia()
-            if "effort-limits" in model.features:
+            if "effort-limits" in model.enforced:
                 limit = imported.effort_limit()
         if given.effort_limit is not None:
             limit = max(given.effort_limit, _LEAST_EFFORT)

@@ -137,7 +137,8 @@ class JointFeatures:
 class Mechanism(Model):
     """A `Model` with its features. It has only those that the adapter lists in `serve`."""
 
-    features: frozenset[str]  # Stock keeps the file's limits and mimic only if they are here.
+    features: frozenset[str]
+    enforced: frozenset[str]  # Those of them that the file itself declares, for stock to keep.
     joint_features: list[JointFeatures]  # One for each joint.
     gravity_compensation: list[float]  # For each body, the share of its weight to take away.
 
@@ -310,6 +311,7 @@ def _model(request: dict[str, Any]) -> Mechanism:
         Urdf._make(map(request["urdf"].get, Urdf._fields)),
     )
     model.features = frozenset(request.get("features", ()))
+    model.enforced = frozenset(request.get("enforced", ()))
     model.joint_features = [_joint_features(joint) for joint in request["joints"]]
     model.gravity_compensation = [it.get("gravity_compensation", 0.0) for it in request["bodies"]]
     return model

@@ -147,7 +147,7 @@ class MujocoSimulation(Simulation):
             self.override("inertiafromgeom", "auto", "false", "shapes give mass to bare links")
         if model.floating_base:
             free_root(robot, root_link(robot, model, self))
-        if model.features and "effort-limits" not in model.features:
+        if model.features and "effort-limits" not in model.enforced:
             reason = "effort limits are outside the comparison"
             self.override("actuatorfrcrange", "the URDF's", "none", reason)
         names = [joint.name for joint in model.joints]

@@ -38,7 +38,7 @@ def add_features(spec: Any, names: Sequence[str], model: Mechanism) -> None:
         if features.effort_limit is not None:
             # Compiled as a wider range, since the compiler refuses one of no width.
             joint.actfrcrange, joint.actfrclimited = (-1, 1), True
-        elif "effort-limits" not in model.features:
+        elif "effort-limits" not in model.enforced:
             joint.actfrclimited = False
     for name in names:
         _add_actuator(spec, name).set_to_motor()

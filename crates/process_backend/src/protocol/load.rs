@@ -19,6 +19,8 @@ pub(crate) struct Load<'a> {
     urdf: UrdfEntry<'a>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     features: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    enforced: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -72,6 +74,7 @@ impl<'a> Load<'a> {
             floating_base: mechanism.coordinates().floating_base(),
             bodies: mechanism.bodies().iter().map(BodyEntry::from).collect(),
             features: mechanism.features().map(Feature::name).collect(),
+            enforced: robot.in_text.features().map(Feature::name).collect(),
             joints: joints.iter().map(JointEntry::from).collect(),
             urdf: UrdfEntry {
                 path: path.to_string_lossy().into_owned(),
