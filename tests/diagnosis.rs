@@ -124,7 +124,7 @@ fn explain_lists_the_causes_and_tells_of_one() {
 #[test]
 fn a_slice_of_the_campaign_meets_the_targets() {
     let arguments = ["campaign", "--runs", "24", "--engine", "rapier", "--misses"];
-    Sandbox::new().harness(arguments).exits(0).prints(&["30 faults in 24 runs", "targets met"]);
+    Sandbox::new().harness(arguments).exits(0).prints(&["32 faults in 24 runs", "targets met"]);
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl LeftOut {
     /// Each is an input too, so that a baseline tells this run from the whole one.
     pub(crate) fn add_to(&self, record: &mut ScenarioRecord) {
         for feature in &self.0 {
-            let quantity = Quantity::Other(format!("--without {feature}"));
+            let quantity = Quantity::Without(feature.to_string());
             record.inputs.insert(InputKey::new(Part::Scenario, quantity), vec![1.0]);
         }
         record

@@ -3,10 +3,11 @@
 //! Whoever runs the whole suite has not asked for its springs or servos, and an engine that passed
 //! it must keep passing as it grows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use model::Feature;
 use model::scenario::Subject;
+use results::Baseline;
 
 use crate::context::Contender;
 use crate::features::listed;
@@ -16,21 +17,21 @@ use crate::item::Item;
 pub(crate) struct Omissions(BTreeMap<String, BTreeMap<String, Vec<Feature>>>);
 
 impl Omissions {
-    /// A run that is `blessed` stays, so that the gate sees an engine lose a feature.
+    /// A run that is in the baseline stays, so that the gate sees an engine lose a feature.
     pub(crate) fn of(
         items: &[Item],
         contenders: &[Contender],
         without: &[Feature],
-        blessed: &BTreeSet<(String, String)>,
+        baseline: Option<&Baseline>,
     ) -> Self {
         let suite = items.iter().filter(|item| item.is_of_suite());
         let needs: Vec<_> = suite.map(|item| (&item.name, needs(item, without))).collect();
         let omitted = |Contender { spec, engine }: &Contender| {
             let engine = engine.as_ref().ok().filter(|_| !needs.is_empty())?;
-            let (has, identity) = (engine.features(), engine.spec().identity().to_string());
+            let has = engine.features();
             let lacks = needs.iter().filter_map(|&(name, ref needs)| {
                 let lacks: Vec<_> = needs.iter().copied().filter(|it| !has.contains(it)).collect();
-                let stays = lacks.is_empty() || blessed.contains(&(name.clone(), identity.clone()));
+                let stays = lacks.is_empty() || baseline.is_some_and(|it| it.knows(name, spec));
                 (!stays).then(|| (name.clone(), lacks))
             });
             Some((spec.clone(), lacks.collect()))

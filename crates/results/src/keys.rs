@@ -64,7 +64,7 @@ spelled! {
 }
 
 spelled! {
-    /// A kind of physical input. A new kind goes last, after those of earlier revisions.
+    /// A kind of physical input.
     Quantity {
         /// The position of a joint.
         Origin {
@@ -77,6 +77,8 @@ spelled! {
         HangsFrom(String),
         /// The multiplier and the offset with which a joint follows the one of this name.
         Mimics(String),
+        /// That the feature of this name was left out of both sides.
+        Without(String),
     }
     Axes = "x and y axes",
     Axis = "axis",
@@ -129,12 +131,12 @@ impl CheckKind {
 }
 
 impl Quantity {
-    /// The first revision of the method that records it.
+    /// The first revision of the method that records it whenever it counts. Rotors, springs and
+    /// servos count only where a user has asked for them, so a new one is an edit in any revision.
     pub(crate) fn first_method(&self) -> u32 {
         match self {
-            Self::Origin { .. } | Self::HangsFrom(_) => 1,
-            _ if (Self::Axes..=Self::BaseWrench).contains(self) => 1,
-            _ => 2,
+            Self::Other(_) => u32::MAX,
+            _ => 1,
         }
     }
 }
@@ -229,6 +231,8 @@ fn parse(phrase: &str) -> (Part, Quantity) {
         (closed(part), Quantity::Mimics(leader.into()))
     } else if let Some((part, quantity)) = phrase.rsplit_once("` ") {
         (closed(part), Quantity::spelled(quantity))
+    } else if let Some(feature) = phrase.strip_prefix("--without ") {
+        (Part::Scenario, Quantity::Without(feature.into()))
     } else if let Some(quantity) = phrase.strip_prefix("boat ") {
         (Part::Boat, Quantity::spelled(quantity))
     } else {
@@ -269,5 +273,6 @@ written!(Quantity, |quantity| match quantity {
     Quantity::Origin { parent, child } => format!("origin, from `{parent}` to `{child}`"),
     Quantity::HangsFrom(parent) => format!("hangs from `{parent}`"),
     Quantity::Mimics(leader) => format!("mimics `{leader}`"),
+    Quantity::Without(feature) => format!("--without {feature}"),
     plain => plain.spelling().into(),
 });

@@ -1,6 +1,5 @@
 //! The options that hold results to a baseline.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use results::record::{Gate, Results};
@@ -61,12 +60,8 @@ impl GateArgs {
 }
 
 impl Gatekeeper {
-    /// The scenario and the engine of each. They all vanish from a project that runs nothing.
-    pub(super) fn blessed_runs(&self) -> BTreeSet<(String, String)> {
-        let mut nothing = Results::default();
-        nothing.selection.whole_project = true;
-        let vanished = self.baseline.gate(&nothing, &GateOptions::default()).changes;
-        vanished.into_iter().map(|change| (change.scenario, change.engine)).collect()
+    pub(super) fn baseline(&self) -> &Baseline {
+        &self.baseline
     }
 
     /// `out` is where the results will be saved.

@@ -91,8 +91,8 @@ pub(super) fn judge(
     };
     let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
     let output = Output { folder, path: &out };
-    let blessed = gate.as_ref().map(Gatekeeper::blessed_runs).unwrap_or_default();
-    let omissions = Omissions::of(&picked.items, &contenders, without, &blessed);
+    let baseline = gate.as_ref().map(Gatekeeper::baseline);
+    let omissions = Omissions::of(&picked.items, &contenders, without, baseline);
     omissions.notes().for_each(console::note);
     let session = Session::new(&context.project, &contenders, without, &output);
     let results = session.run(&picked.items, first, selection, &omissions);

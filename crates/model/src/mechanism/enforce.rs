@@ -14,10 +14,7 @@ impl Builder {
         for joint in self.joints_mut().iter_mut().filter(|joint| joint.moves()) {
             match feature {
                 Feature::EffortLimits => joint.effort_clamp = joint.effort_limit,
-                // Exporters write 0 for a limit that nobody set.
-                Feature::SpeedLimits => {
-                    joint.speed_cap = joint.velocity_limit.filter(|&limit| limit > 0.0)
-                }
+                Feature::SpeedLimits => joint.speed_cap = joint.velocity_limit,
                 Feature::PositionLimits => joint.stops = joint.range(),
                 _ => {}
             }

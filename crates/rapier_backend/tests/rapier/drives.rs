@@ -31,7 +31,7 @@ const WHEEL_AND_LIFT: &str = r#"<robot name="rig" xmlns:drake="http://drake.mit.
     <limit lower="-100" upper="100" effort="100" velocity="100"/>
     <mimic joint="spin" multiplier="-0.5" offset="0.2"/>
   </joint>
-  <transmission name="gears"><joint name="spin"/>
+  <transmission name="gears" type="SimpleTransmission"><joint name="spin"/>
     <actuator name="motor"><drake:rotor_inertia value="0.25"/></actuator></transmission>
   <gazebo reference="spin"><springStiffness>4</springStiffness></gazebo>
   <gazebo reference="lift"><turnGravityOff>true</turnGravityOff></gazebo>

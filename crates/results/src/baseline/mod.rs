@@ -55,6 +55,11 @@ impl Baseline {
         json::diffable(self)
     }
 
+    /// Whether it has a run of this scenario in this engine.
+    pub fn knows(&self, scenario: &str, engine: &str) -> bool {
+        self.find(scenario, engine).is_some()
+    }
+
     fn runs(&self) -> impl Iterator<Item = (&BlessedScenario, &BlessedRun)> {
         self.scenarios
             .iter()
