@@ -32,12 +32,13 @@ fn final_velocity(sandbox: &Sandbox, engine: &str) -> f64 {
 #[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
 fn passes_the_suite_but_for_darts_small_turns_and_what_it_lacks() {
     let sandbox = Sandbox::new();
-    harness(&sandbox, &["run", "--engine", "gazebo"]).exits(3);
+    let by_name = Sandbox::new();
+    harness(&by_name, &["run", "pendulum_servo", "--engine", "gazebo"]).exits(3);
+    assert_eq!(by_name.run("pendulum_servo", "gazebo").verdict, Verdict::Unsupported);
+
     let lacking = ["gripper_mimic", "pendulum_servo", "pendulum_spring"];
-    assert_eq!(not_passed(&sandbox), [&["box_simple"][..], &lacking].concat());
-    for scenario in lacking {
-        assert_eq!(sandbox.run(scenario, "gazebo").verdict, Verdict::Unsupported);
-    }
+    harness(&sandbox, &["run", "--engine", "gazebo"]).exits(1).complains(&lacking);
+    assert_eq!(not_passed(&sandbox), ["box_simple"]);
 
     let swing = sandbox.run("pendulum_swing", "gazebo");
     assert_relative_eq!(swing.metrics["position_error"], 2.744e-3, max_relative = 2e-4);
