@@ -60,11 +60,7 @@ impl Scales {
 
     pub(crate) fn at(candidate: &mut CandidateDynamics, sample: &Sample) -> Self {
         let mass_matrix = candidate.dynamics.mass_matrix(&sample.state);
-        let damping_rate = candidate.dynamics.fastest_damping_rate(&sample.state).unwrap_or(0.0);
-        let squared_frequency = candidate
-            .dynamics
-            .fastest_rate(&sample.state, |joint| joint.stiffness + joint.kp)
-            .unwrap_or(0.0);
+        let stiffest_rate = candidate.dynamics.stiffest_rate(&sample.state).unwrap_or(0.0);
         let motions = candidate.motions(sample);
         let (mechanism, first_joint) =
             (&candidate.mechanism, sample.state.coordinates().joint_dofs().start);
@@ -128,13 +124,7 @@ impl Scales {
             mass_matrix,
             rounded_forces: &forces + far_levers,
             forces,
-            rate: largest([
-                damping_rate,
-                squared_frequency.sqrt(),
-                clamp_rate,
-                spring_rate,
-                2.0 * speed,
-            ]),
+            rate: largest([stiffest_rate, clamp_rate, spring_rate, 2.0 * speed]),
             base_spin: motions[0].spin.norm(),
             speed,
             extent: largest(distances.chain(sample.state.positions.iter().copied())).max(1.0),

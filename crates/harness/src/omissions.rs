@@ -60,7 +60,7 @@ fn needs(item: &Item, without: &[Feature]) -> Vec<Feature> {
     let Ok((scenario, _)) = item.read_scenario(without) else { return Vec::new() };
     let sampled = matches!(&scenario.subject, Subject::Robot(it) if it.control_period.is_some());
     // The harness computes a sampled drive itself.
-    let ours = |it: &Feature| sampled && [Feature::Servos, Feature::EffortLimits].contains(it);
+    let ours = |it: &Feature| sampled && Feature::OF_A_DRIVE.contains(it);
     let features = scenario.robot().into_iter().flat_map(|robot| robot.mechanism.features());
     features.filter(|feature| !ours(feature)).collect()
 }

@@ -1,11 +1,11 @@
 //! What textbook schemes make of a motion at its step. No engine has a say in it.
 
 use analytic::ReferenceError;
-use analytic::multibody::Dynamics;
+
 use analytic::recurrence::Scheme;
 use backend::Precision;
 use model::scenario::RobotScenario;
-use model::{Feature, Mechanism, Motion, State, States};
+use model::{Feature, Mechanism, Motion, States};
 use rayon::prelude::*;
 
 use crate::Experiment;
@@ -25,11 +25,6 @@ pub(crate) const WIDEST_SHARE: f64 = 0.03;
 pub(crate) struct DampingRate(pub(crate) f64);
 
 impl DampingRate {
-    pub(crate) fn at(dynamics: &mut Dynamics, state: &State) -> Result<Self, ReferenceError> {
-        let squared_frequency = dynamics.fastest_rate(state, |joint| joint.stiffness + joint.kp)?;
-        Ok(Self(dynamics.fastest_damping_rate(state)?.max(squared_frequency.sqrt())))
-    }
-
     /// What to call the forces that set it.
     pub(crate) fn source(mechanism: &Mechanism) -> &'static str {
         if is_sprung(mechanism) { "damping, spring or gain" } else { "damping" }
@@ -67,7 +62,7 @@ impl IntegratorErrorBound {
     pub(crate) fn new(truth: &Truth) -> Result<Self, ReferenceError> {
         let experiment = &truth.experiment;
         let damping_rate =
-            DampingRate::at(&mut experiment.dynamics(), &experiment.setting().initial)?;
+            DampingRate(experiment.dynamics().stiffest_rate(&experiment.setting().initial)?);
         let motions: Vec<(Scheme, States)> = stable_schemes(experiment, damping_rate)
             .into_par_iter()
             .map(|scheme| (scheme, Textbook::record(experiment, scheme, experiment.last_sample())))

@@ -3,7 +3,6 @@
 mod probes;
 mod rig;
 
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use backend::{Cause, Engine, EngineError};
@@ -12,7 +11,7 @@ use results::record::{Check, CheckKind, Constraint, Enforcement, Finding, Honour
 use results::{Problem, RunError, Verdict};
 
 use self::rig::Rig;
-use crate::{Result, Settings};
+use crate::{Result, Settings, panics};
 
 /// One thing that an engine is asked.
 struct Question {
@@ -119,12 +118,10 @@ impl Honours {
         if questions.is_empty() {
             return Vec::new();
         }
-        let panicked =
-            |_| Err(EngineError::Failed("it panicked; standard error says where".into()));
-        let answers = panic::catch_unwind(AssertUnwindSafe(|| self.ask(engine, questions)));
-        let answers = answers.unwrap_or_else(panicked).unwrap_or_else(|error| {
-            vec![Honour::new(Enforcement::Unknown, error.to_string()); questions.len()]
-        });
+        let answers =
+            panics::caught("it", || self.ask(engine, questions)).unwrap_or_else(|error| {
+                vec![Honour::new(Enforcement::Unknown, error.to_string()); questions.len()]
+            });
         let settled = |(honour, question): (Honour, &&Question)| {
             if honour.status == Enforcement::Unknown && questions.len() > 1 {
                 return self.answers(engine, &[question]).remove(0);

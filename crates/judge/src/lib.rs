@@ -25,6 +25,7 @@ mod honours;
 mod limits;
 mod motions;
 mod order;
+mod panics;
 mod recording;
 mod reference_motion;
 mod refusal;

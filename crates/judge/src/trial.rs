@@ -1,7 +1,7 @@
 //! Judges one engine on one scenario or robot. No engine's name appears here.
 
 use std::iter;
-use std::panic::{self, AssertUnwindSafe};
+
 use std::sync::Arc;
 
 use backend::{Cause, Description, Engine, EngineError, Simulation};
@@ -15,7 +15,7 @@ use results::{Problem, RunError, Table, Verdict};
 use crate::honours::Honours;
 use crate::refusal::check_size;
 use crate::repeat::{Departure, Repeats};
-use crate::{EngineMotion, ReferenceMotion, Refusal, Result, Settings, findings, motions};
+use crate::{EngineMotion, ReferenceMotion, Refusal, Result, Settings, findings, motions, panics};
 
 /// Raised whenever a release changes the generated motions, the tolerances, the findings or the
 /// built-in suite, so that a baseline knows what it can still compare.
@@ -87,10 +87,7 @@ impl Trial {
         (run.engine, run.method) = (engine.spec().to_string(), METHOD);
         (run.engine_version, run.precision) =
             (engine.description().version.clone(), engine.description().precision);
-        let panicked =
-            |_| Err(EngineError::Failed("the run panicked; standard error says where".into()));
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.examine(engine, &mut judged)));
-        if let Err(error) = outcome.unwrap_or_else(panicked) {
+        if let Err(error) = panics::caught("the run", || self.examine(engine, &mut judged)) {
             judged = judged.without_result(&error);
         }
         if let Some(honours) = &self.honours {

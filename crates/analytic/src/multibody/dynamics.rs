@@ -164,6 +164,19 @@ impl Dynamics {
         self.fastest_rate(state, |joint| joint.damping + joint.kd)
     }
 
+    /// That rate, or the highest natural frequency of the springs and kp if that is more, in 1/s.
+    ///
+    /// # Errors
+    /// If the mass matrix is not positive definite.
+    pub fn stiffest_rate(&mut self, state: &State) -> Result<f64> {
+        let damping_rate = self.fastest_damping_rate(state)?;
+        let stiffness = |joint: &Joint| joint.stiffness + joint.kp;
+        if !self.mechanism.joints().iter().any(|joint| stiffness(joint) > 0.0) {
+            return Ok(damping_rate);
+        }
+        Ok(damping_rate.max(self.fastest_rate(state, stiffness)?.sqrt()))
+    }
+
     /// The largest eigenvalue of M⁻¹B, where B holds any gain of each joint, with couplings in force.
     ///
     /// # Errors

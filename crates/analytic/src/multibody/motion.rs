@@ -31,9 +31,7 @@ const LARGEST_TURN: f64 = 1.0;
 pub fn trajectory(scenario: &RobotScenario, times: &[f64]) -> Result<Solution<States>> {
     let mechanism = &scenario.robot.mechanism;
     let sampled = scenario.control_period.map(|_| {
-        mechanism.edited(|parts| {
-            [Feature::Servos, Feature::EffortLimits].into_iter().for_each(|it| parts.remove(it))
-        })
+        mechanism.edited(|parts| Feature::OF_A_DRIVE.iter().for_each(|&it| parts.remove(it)))
     });
     let mut system = RobotSystem {
         scenario,

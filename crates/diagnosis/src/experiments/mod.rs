@@ -29,13 +29,6 @@ pub(crate) struct Bench<'a> {
 /// A run's step, or a shorter one where explicit damping or springs would grow at it, and their
 /// growth pass for what is sought.
 fn stable_step(candidate: &mut CandidateDynamics, pose: &State, timestep: f64) -> f64 {
-    let squared_frequency =
-        candidate.dynamics.fastest_rate(pose, |joint| joint.stiffness + joint.kp).unwrap_or(0.0);
-    let stable = 0.5
-        / candidate
-            .dynamics
-            .fastest_damping_rate(pose)
-            .unwrap_or(0.0)
-            .max(squared_frequency.sqrt());
+    let stable = 0.5 / candidate.dynamics.stiffest_rate(pose).unwrap_or(0.0);
     if timestep < stable { timestep } else { Halvings::up_to(stable).longest() }
 }

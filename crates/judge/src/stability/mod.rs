@@ -15,6 +15,7 @@ use nalgebra::Vector3;
 pub use verdict::{ControlRate, Stability, StableUpTo};
 
 use self::linear_map::{SampledLoop, spectral_radius};
+use crate::error_bound::is_sprung;
 use crate::step_grid::{StepGrid, digits_down};
 use crate::{Experiment, Refusal, Result};
 
@@ -46,8 +47,7 @@ impl Equilibrium {
     /// As for [`Experiment::new`].
     pub fn of(scenario: &Scenario) -> Result<Option<Self>, Refusal> {
         let Subject::Robot(setting) = &scenario.subject else { return Ok(None) };
-        let has = |feature| setting.robot.mechanism.has(feature);
-        if !has(Feature::Servos) && !has(Feature::Springs) {
+        if !is_sprung(&setting.robot.mechanism) {
             return Ok(None);
         }
         Experiment::new(scenario.clone())?;
@@ -70,7 +70,7 @@ impl Equilibrium {
     /// If the engine gives no result.
     pub fn stability(&self, engine: &Engine) -> Result<Stability> {
         let Self { rest, control_rate, .. } = self;
-        let ours: &[Feature] = if control_rate.is_some() { &[Feature::Servos] } else { &[] };
+        let ours: &[Feature] = if control_rate.is_some() { Feature::OF_A_DRIVE } else { &[] };
         let robot = RobotFile::clone(&rest.robot).without(ours);
         let simulation = &mut *engine.build(&robot)?;
         let (timestep, precision) = (self.clock.timestep(), engine.description().precision);

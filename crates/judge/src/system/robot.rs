@@ -21,9 +21,7 @@ impl Robot {
     pub(crate) fn new(scenario: RobotScenario) -> Self {
         let mut in_engine = scenario.clone();
         if scenario.control_period.is_some() {
-            in_engine.robot = RobotFile::clone(&scenario.robot)
-                .without(&[Feature::Servos, Feature::EffortLimits])
-                .into();
+            in_engine.robot = RobotFile::clone(&scenario.robot).without(Feature::OF_A_DRIVE).into();
         }
         Self { scenario, in_engine }
     }

@@ -45,6 +45,9 @@ impl Feature {
     /// Those that the reference does not simulate.
     pub const BEYOND_REFERENCE: &[Self] = &[Self::SpeedLimits, Self::PositionLimits];
 
+    /// Those of a drive. A controller with a `control_period` stands in for them.
+    pub const OF_A_DRIVE: &[Self] = &[Self::Servos, Self::EffortLimits];
+
     /// Its name in files, on the command line and in the protocol.
     pub fn name(self) -> &'static str {
         match self {
