@@ -12,14 +12,14 @@ fn check(sandbox: &Sandbox, robot: &str, engines: &[&str]) -> Vec<Run> {
     engines.iter().map(|engine| sandbox.run(robot, engine)).collect()
 }
 
-fn distinct_causes(run: &Run) -> Vec<&'static str> {
+pub(crate) fn distinct_causes(run: &Run) -> Vec<&'static str> {
     let mut causes = causes(run);
     causes.sort_unstable();
     causes.dedup();
     causes
 }
 
-fn finding<'a>(run: &'a Run, cause: &str) -> &'a Finding {
+pub(crate) fn finding<'a>(run: &'a Run, cause: &str) -> &'a Finding {
     let finding = run.findings.iter().find(|finding| finding.cause.name() == cause);
     finding.unwrap_or_else(|| panic!("no {cause} in {:#?}", run.findings))
 }
@@ -104,6 +104,8 @@ fn stock_rapier_is_explained_on_public_robots() {
         let causes = causes(run);
         let as_expected = match run.engine.as_str() {
             "rapier" => false,
+            // The acrobot's own damping is the default, and it hangs from a link that it does not declare.
+            _ if run.scenario == "drake_acrobot" => causes == ["import"],
             _ => causes.contains(&"damping") && !causes.contains(&"unexplained"),
         };
         assert!(as_expected, "{} in {}: {:#?}", run.scenario, run.engine, run.findings);
@@ -124,11 +126,14 @@ fn explain_lists_the_causes_and_tells_of_one() {
 #[test]
 fn a_slice_of_the_campaign_meets_the_targets() {
     let arguments = ["campaign", "--runs", "24", "--engine", "rapier", "--misses"];
-    Sandbox::new().harness(arguments).exits(0).prints(&["32 faults in 24 runs", "targets met"]);
+    Sandbox::new().harness(arguments).exits(0).prints(&["28 faults in 24 runs", "targets met"]);
 }
 
 #[test]
 fn the_campaign_fails_when_a_clean_run_is_accused() {
     let arguments = ["campaign", "--runs", "1", "--engine", "rapier:stock"];
-    Sandbox::new().harness(arguments).exits(1).prints(&["TARGETS MISSED", "arm_driven, clean"]);
+    Sandbox::new()
+        .harness(arguments)
+        .exits(1)
+        .prints(&["TARGETS MISSED", "arm_driven (run 0), clean"]);
 }

@@ -217,12 +217,12 @@ fn the_gripper_fails_only_the_model_check_for_its_soft_coupler() {
     let sandbox = Sandbox::new();
     let [gripper] = drives(&sandbox, ["gripper_mimic"]);
     sandbox.harness(["run", &gripper, "--engine=drake", "--engine=drake:stock"]).exits(1);
-    for engine in ["drake", "drake:stock"] {
-        let run = sandbox.run("gripper_mimic", engine);
-        let failed: Vec<_> = run.checks.iter().filter(|it| !it.passed).map(|it| &it.name).collect();
-        assert_eq!(failed, ["model"]);
-        assert_eq!(causes(&run), ["coupling"]);
-    }
+    let run = sandbox.run("gripper_mimic", "drake");
+    let failed: Vec<_> = run.checks.iter().filter(|it| !it.passed).map(|it| &it.name).collect();
+    assert_eq!(failed, ["model"]);
+    assert_eq!(causes(&run), ["coupling"]);
+    let stock = sandbox.run("gripper_mimic", "drake:stock");
+    assert!(stock.verdict == Verdict::Pass && stock.notes.concat().contains("model tolerance"));
 }
 
 #[test]

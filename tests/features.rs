@@ -167,7 +167,9 @@ fn a_new_project_does_not_enforce_what_its_engine_lacks() {
     let init = ["init", folder.to_str().unwrap(), "--engine", "planted"];
     assert_eq!(harness.run(init), ExitCode::Passed);
     assert!(sandbox.read("harness.toml").contains("# enforce = [\"mimic\"]"));
-    assert_eq!(featureless(&sandbox, &["--config", project.to_str().unwrap()]), ExitCode::Passed);
+    // This runs in the test's own process, and in CI a project without its baseline is refused.
+    let run = ["--config", project.to_str().unwrap(), "--no-baseline"];
+    assert_eq!(featureless(&sandbox, &run), ExitCode::Passed);
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Baselines: what turns the gate red, what does not, and what `bless` keeps.
 
+mod edits;
+mod faults;
+mod leftovers;
 mod revisions;
 
 use std::process::Stdio;
@@ -238,7 +241,7 @@ fn a_baseline_that_cannot_be_read_is_refused_and_left_alone() {
     sandbox.harness(run).exits(0);
     for (text, complaint) in [
         ("{\"format\": 2, \"other\": 1}", "format 2"),
-        ("{\"format\": 3}", "format 3, and this version of the harness reads up to format 2"),
+        ("{\"format\": 5}", "format 5, and this version of the harness reads up to format 4"),
         ("{\n<<<<<<< ours\n", "baseline.json:2: a merge conflict"),
         ("{\"format\": 1,\n\"scenarios\": [", "baseline.json:2: this is not a baseline"),
         (&sandbox.read("reports/results.json"), "this is not a baseline"),
@@ -271,6 +274,9 @@ fn killing_bless_leaves_the_old_baseline_or_the_new_one() {
         let left = sandbox.read("baseline.json");
         assert!(left == old || left == new, "torn after {share}/50 of the time");
     }
+    sandbox.write("baseline.json", &old);
+    sandbox.harness(BLESS).exits(0);
+    assert_eq!(sandbox.names_in("."), ["baseline.json", "reports", "swing.toml", "urdf"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::support::{Outcome, Sandbox, causes, column, public_robots, repository
 
 const BULLET: &str = "gazebo:physics=bullet-featherstone";
 
-fn isolated(sandbox: &Sandbox, program: impl AsRef<OsStr>) -> Command {
+pub(crate) fn isolated(sandbox: &Sandbox, program: impl AsRef<OsStr>) -> Command {
     let mut command = sandbox.program("unshare");
     command.args(["--net", "--map-root-user", "sh", "-c", "ip link set lo up && exec \"$@\"", "-"]);
     let partition = sandbox.path("partition").display().to_string().replace(['/', '.'], "_");
@@ -19,7 +19,7 @@ fn isolated(sandbox: &Sandbox, program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-fn harness(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
+pub(crate) fn harness(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
     isolated(sandbox, env!("CARGO_BIN_EXE_harness")).args(arguments).output().unwrap().into()
 }
 
@@ -30,26 +30,19 @@ fn final_velocity(sandbox: &Sandbox, engine: &str) -> f64 {
 
 #[test]
 #[ignore = "needs Gazebo (`harness engines install gazebo`), unshare and ip"]
-fn passes_the_suite_but_for_darts_small_turns_and_what_it_lacks() {
+fn passes_the_suite_but_for_what_it_lacks() {
     let sandbox = Sandbox::new();
     let by_name = Sandbox::new();
     harness(&by_name, &["run", "pendulum_servo", "--engine", "gazebo"]).exits(3);
     assert_eq!(by_name.run("pendulum_servo", "gazebo").verdict, Verdict::Unsupported);
 
     let lacking = ["gripper_mimic", "pendulum_servo", "pendulum_spring"];
-    harness(&sandbox, &["run", "--engine", "gazebo"]).exits(1).complains(&lacking);
-    assert_eq!(not_passed(&sandbox), ["box_simple"]);
+    harness(&sandbox, &["run", "--engine", "gazebo"]).exits(0).complains(&lacking);
 
     let swing = sandbox.run("pendulum_swing", "gazebo");
     assert_relative_eq!(swing.metrics["position_error"], 2.744e-3, max_relative = 2e-4);
     assert_eq!(swing.scheme.as_deref(), Some("semi-implicit Euler"));
     assert!(swing.metrics["recurrence_distance"] < 1e-11);
-
-    let checks = sandbox.run("box_simple", "gazebo").checks;
-    let failed: Vec<_> = checks.iter().filter(|check| !check.passed).collect();
-    let names: Vec<_> = failed.iter().map(|check| &check.name).collect();
-    assert_eq!(names, ["linear_velocity", "energy"]);
-    assert_relative_eq!(failed[0].value.unwrap(), 2.8e-11, max_relative = 0.05);
 }
 
 #[test]
@@ -60,7 +53,7 @@ fn passes_the_public_robots_but_for_the_one_with_stiff_damping() {
     assert_eq!(not_passed(&sandbox), ["allegro", "tutorial_06_flexible"]);
     let allegro = sandbox.run("allegro", "gazebo");
     assert!(allegro.checks.iter().any(|check| check.name == "model" && check.passed));
-    assert!(causes(&allegro).contains(&"timestep"));
+    assert!(causes(&allegro).contains(&"timestep") && !causes(&allegro).contains(&"unexplained"));
 }
 
 #[test]
@@ -112,9 +105,9 @@ fn stock_clamps_to_the_limits_until_they_are_fixed() {
         assert_relative_eq!(final_velocity(&sandbox, engine), velocity, max_relative = 1e-8);
     }
     let arguments = ["run", "hinge.toml", "--engine", "gazebo:stock,fix=speed-cap"];
-    harness(&sandbox, &arguments).exits(1);
+    harness(&sandbox, &arguments).exits(0);
     let run = sandbox.run("hinge", arguments[3]);
-    assert_eq!(causes(&run), ["effort"]);
+    assert!(run.notes.iter().any(|note| note.contains("declared effort")), "{:?}", run.notes);
     assert!(run.notes.iter().any(|note| note.contains("absent.obj")), "{:?}", run.notes);
 }
 

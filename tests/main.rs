@@ -7,24 +7,33 @@
 )]
 
 mod adapters;
+mod advice;
+mod causes;
 mod check;
 mod converge;
 mod diagnosis;
+mod diff;
 mod docs;
 mod drake;
 mod drives;
 mod features;
+mod formats;
 mod gate;
 mod gazebo;
 mod honours;
+mod import;
 mod inputs;
 mod library;
+mod loaders;
 mod mujoco;
 mod planted;
 mod project;
 mod pybullet;
 mod rapier;
+mod readers;
 mod released;
 mod report;
 mod run;
+mod state;
 mod support;
+mod verdicts;

@@ -154,3 +154,18 @@ fn stock_clamps_a_servo_to_the_limit_of_the_file_only_if_that_is_enforced() {
     sandbox.edit("chain.toml", "[robot]", "[robot]\nenforce = ['effort-limits']");
     assert_abs_diff_eq!(final_speed(&sandbox, "mujoco:stock"), 0.02 * 1.0 / 0.5, epsilon = 1e-12);
 }
+
+#[test]
+#[ignore = "needs MuJoCo (`harness engines install mujoco`)"]
+fn long_chains_get_a_verdict_up_to_the_depth_that_it_reads() {
+    let sandbox = Sandbox::new();
+    for joints in [100, 300] {
+        write_chain(&sandbox, joints, 0.0);
+        sandbox.harness(["check", "chain.urdf", "--engine", "mujoco"]).exits(0);
+    }
+    write_chain(&sandbox, 495, 0.0);
+    assert_abs_diff_eq!(final_speed(&sandbox, "mujoco"), 0.0, epsilon = 1e-6);
+    write_chain(&sandbox, 496, 0.0);
+    let refused = sandbox.harness(["simulate", "chain.toml", "--engine", "mujoco"]);
+    refused.exits(3).complains(&["no chain of more than 495 joints"]);
+}

@@ -166,7 +166,9 @@ fn a_nan_fails_past_the_horizon_too() {
 #[test]
 fn a_boat_that_sinks_a_nanometre_a_step_fails() {
     let sink = |steps, _, state: &mut State| {
-        state.base.as_mut().unwrap().position.z -= 1e-9 * (steps as f64 - 10.0).max(0.0);
+        if let Some(base) = &mut state.base {
+            base.position.z -= 1e-9 * (steps as f64 - 10.0).max(0.0);
+        }
     };
     let run = Planted { state: sink, ..Planted::default() }.failed(&["run", "boat_reach"]);
     assert_eq!(failed_checks(&run), ["still"]);

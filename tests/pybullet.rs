@@ -236,3 +236,11 @@ fn stock_position_control_is_no_pd_servo() {
     assert_eq!(causes(&sandbox.run("gripper_mimic", engine)), ["servo"]);
     sandbox.harness(["run", &gripper, "-e", &format!("{engine},fix=servo")]).exits(0);
 }
+
+/// Each step rounds a base's orientation anew, even a fixed one's, and no reset undoes that.
+#[test]
+#[ignore = "needs HARNESS_ROBOTS and PyBullet (`harness engines install pybullet`)"]
+fn a_reset_leaves_nothing_in_the_turned_base_of_one_of_the_public_robots() {
+    let romeo = public_robots().join("../public/romeo_small.urdf");
+    Sandbox::new().harness(["check", romeo.to_str().unwrap(), "--engine", "pybullet"]).exits(0);
+}

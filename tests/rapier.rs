@@ -42,10 +42,13 @@ fn impulse_joints_pass_the_driven_arm() {
 }
 
 #[test]
-fn impulse_joints_have_the_right_pendulum_but_need_a_finer_step() {
-    let run = judge(&["run"], "scenarios/pendulum_swing.toml", IMPULSE, 1);
+fn an_impulse_joint_has_the_right_pendulum_but_only_a_multibody_takes_it_over_the_top() {
+    judge(&["run"], "scenarios/pendulum_swing.toml", IMPULSE, 0);
+    let run = judge(&["run"], "scenarios/pendulum_over_the_top.toml", IMPULSE, 1);
     assert!(model_is_right(&run));
-    assert_eq!(causes(&run), ["timestep"]);
+    assert_eq!(causes(&run), ["solver"]);
+    assert!(run.findings[0].fix.starts_with("Use multibody joints"));
+    judge(&["run"], "scenarios/pendulum_over_the_top.toml", "rapier", 0);
 }
 
 #[test]

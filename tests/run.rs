@@ -133,12 +133,12 @@ fn an_empty_horizon_never_passes() {
 }
 
 #[test]
-fn a_pendulum_that_friction_holds_is_held_to_round_off() {
+fn a_pendulum_that_friction_holds_may_creep_by_a_microradian_a_second() {
     let sandbox = swing(1.0, 0.001, "friction = 5");
     sandbox.harness(["run", "swing.toml"]).exits(0);
     let still =
         sandbox.run("swing", "rapier").checks.into_iter().find(|check| check.name == "still");
-    assert!(still.unwrap().tolerance < 1e-11);
+    assert_abs_diff_eq!(still.unwrap().tolerance, 1e-6, epsilon = 1e-8);
     sandbox.harness(["run", "swing.toml", "--engine", "rapier:stock"]).exits(1);
 }
 

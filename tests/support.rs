@@ -19,6 +19,11 @@ pub(crate) fn public_robots() -> PathBuf {
     PathBuf::from(folder).canonicalize().unwrap()
 }
 
+/// A file of the folder `public` beside that one, which holds robots in several formats.
+pub(crate) fn public_file(name: &str) -> PathBuf {
+    public_robots().with_file_name("public").join(name)
+}
+
 /// An empty working folder.
 pub(crate) struct Sandbox(TempDir);
 
@@ -57,7 +62,11 @@ impl Sandbox {
     /// Any program, set to run here, as it would outside CI.
     pub(crate) fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env_remove("GITHUB_ACTIONS");
+        command
+            .current_dir(self.0.path())
+            .env_remove("GITHUB_ACTIONS")
+            .env_remove("CI")
+            .env_remove("TF_BUILD");
         command
     }
 
@@ -71,6 +80,15 @@ impl Sandbox {
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> Outcome {
         self.command().args(arguments).output().unwrap().into()
+    }
+
+    /// What a script of `tests/data/engines` prints, in the Python of an engine that is installed.
+    pub(crate) fn bare_script(&self, engine: &str, name: &str, arguments: &[PathBuf]) -> String {
+        // This fails if the engine is missing, so nothing is installed below.
+        self.harness(["simulate", "box_simple", "--engine", engine]).exits(0);
+        let mut python = self.program(process_backend::install(engine, &mut |_| ()).unwrap());
+        python.arg("-B").arg(repository(&format!("tests/data/engines/{name}.py"))).args(arguments);
+        Outcome::from(python.output().unwrap()).exits(0).stdout
     }
 
     /// The results in the default output folder.

@@ -6,12 +6,16 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=adapters");
     let mut rows = Vec::new();
-    for entry in fs::read_dir("adapters")? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if entry.path().is_file() && !name.starts_with('.') {
-            let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/adapters/", {name:?})"#);
-            rows.push(format!("({name:?}, include_str!({path})),"));
+    for package in ["", "harness_engines/"] {
+        for entry in fs::read_dir(format!("adapters/{package}"))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if entry.path().is_file() && !name.starts_with('.') {
+                let name = format!("{package}{name}");
+                let path =
+                    format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/adapters/", {name:?})"#);
+                rows.push(format!("({name:?}, include_str!({path})),"));
+            }
         }
     }
     rows.sort();

@@ -7,6 +7,7 @@ use results::record::{
 };
 use results::{Baseline, GateOptions, Verdict};
 
+use super::edits::welded;
 use super::{ARM, BLESS, PENDULUM};
 use crate::check::with_arm;
 use crate::run::swing;
@@ -250,6 +251,37 @@ fn a_program_on_the_released_names_sees_the_revision_too() {
     assert!(report::verdict_table(&results).contains("the harness: method revision"));
     assert_eq!(baseline.bless(&results).unwrap().updated, 2);
     assert!(baseline.to_json().contains("\"method\""));
+}
+
+#[test]
+fn what_earlier_revisions_blessed_is_green_until_the_robot_changes() {
+    let sandbox = Sandbox::new();
+    let earlier = |name: &str| std::fs::read(repository("tests/gate/earlier").join(name)).unwrap();
+    for name in ["harness.toml", "wave.toml", "method-1.json", "method-2.json"] {
+        sandbox.write(name, earlier(name));
+    }
+    let (leaf, root) =
+        (welded("tcp", "palm", "tcp", ""), welded("map", "map", "world", "xyz='1 0 0'"));
+    let between = welded("mid", "knuckle", "mid", "xyz='0 0.03 0'");
+    let rehung = ("<parent link=\"knuckle\"/>", "<parent link='mid'/>");
+    for (edits, code) in [
+        (&[][..], 0),
+        (&[("</robot>", &*leaf), ("</robot>", &root)], 0),
+        (&[("</robot>", &between), rehung, ("0 0.03 0.08", "0 0 0.08")], 0),
+        (&[("</robot>", &between), rehung], 1),
+        (&[("<parent link=\"palm\"/>", "<parent link='mount'/>"), ("0 0 0.4", "0 0 0.5")], 1),
+        (&[("effort=\"0\"", "effort='1'")], 1),
+    ] {
+        sandbox.write("hand.urdf", earlier("hand.urdf"));
+        edits.iter().for_each(|(old, new)| sandbox.edit("hand.urdf", old, new));
+        sandbox.harness(["run"]).exits(1);
+        for baseline in ["method-1.json", "method-2.json"] {
+            let gate = ["report", "reports", "--out", "gated", "--baseline", baseline];
+            sandbox.harness(gate).exits(code).prints(&[NOTICE]);
+            let changes = sandbox.results_in("gated").gate.unwrap().changes;
+            assert!(!edits.is_empty() || changes.len() == 3, "two known failures: {changes:#?}");
+        }
+    }
 }
 
 #[test]

@@ -56,6 +56,12 @@ pub enum Cause {
     Servo,
     /// A mimic joint is ignored, different or soft.
     Coupling,
+    /// What the engine reports or accepts is not its state.
+    State,
+    /// The model is right, and constraints are not solved well enough at any step.
+    Solver,
+    /// The importer refuses the file as written, or drops a part of it.
+    Import,
 }
 
 impl Cause {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use model::{Feature, RobotFile, nearest};
 
-use crate::{Backend, Description, EngineError, EngineSpec, Simulation, support};
+use crate::{Backend, Description, EngineError, EngineSpec, Fixed, Simulation};
 
 /// A backend that is present, with options that it takes.
 #[derive(Clone)]
@@ -40,19 +40,28 @@ impl Engine {
         self.backend.features(&self.spec.options)
     }
 
+    /// See [`Backend::fixed`].
+    pub fn fixed(&self) -> Fixed {
+        self.backend.fixed(&self.spec.options)
+    }
+
+    /// See [`Backend::loads_in_turn`].
+    pub fn loads_in_turn(&self) -> bool {
+        self.backend.loads_in_turn()
+    }
+
     /// See [`Backend::loads_cheaply`].
     pub fn loads_cheaply(&self) -> bool {
         self.backend.loads_cheaply()
     }
 
-    /// Loads a robot.
+    /// Loads a robot. A stock importer gets the file as written or, failing that, its cleaned copy.
     ///
     /// # Errors
     /// [`EngineError::Unsupported`] if the robot needs a feature that the backend does not list,
     /// and otherwise as for [`Backend::build`].
     pub fn build(&self, robot: &RobotFile) -> Result<Box<dyn Simulation>, EngineError> {
-        support::check(robot, &self.features(), self.spec.options.stock)?;
-        self.backend.build(&self.spec.options, robot)
+        self.import(robot).simulation
     }
 }
 

@@ -1,5 +1,7 @@
 //! Why an engine gave no result.
 
+use crate::ImportFault;
+
 /// Why an engine gave no result. None of these is ever a pass.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -26,4 +28,7 @@ pub enum EngineError {
     /// The engine crashed, hung, refused the robot or answered nonsense.
     #[error("{0}")]
     Failed(String),
+    /// From [`Backend::import`](crate::Backend::import): the importer does not take the file.
+    #[error("{}", .0.message)]
+    Import(Box<ImportFault>),
 }

@@ -1,8 +1,8 @@
 //! The two traits of a backend.
 
-use model::{Conditions, Feature, Input, RobotFile, State, States, Targets};
+use model::{Conditions, Feature, Format, Input, RobotFile, State, States, Targets, Verbatim};
 
-use crate::{Description, EngineError, Options, Setup, compat};
+use crate::{Advice, Description, EngineError, Fixed, Options, Setup, compat};
 
 /// A physics engine. Several threads may load robots at once.
 pub trait Backend: Send + Sync {
@@ -20,6 +20,17 @@ pub trait Backend: Send + Sync {
         Vec::new()
     }
 
+    /// The formats that its stock profile has an importer for. It is never given another.
+    fn formats(&self, _options: &Options) -> Vec<Format> {
+        vec![Format::Urdf]
+    }
+
+    /// What it cannot be told under these options. It is never given another gravity or step, and
+    /// gets the checks that remain.
+    fn fixed(&self, _options: &Options) -> Fixed {
+        Fixed::default()
+    }
+
     /// Loads a robot into a world of its own, without contacts, and without limits or mimic
     /// joints unless its mechanism has them as features. The
     /// matched profile builds its `mechanism`, and the stock one imports its `text`.
@@ -32,6 +43,19 @@ pub trait Backend: Send + Sync {
         robot: &RobotFile,
     ) -> Result<Box<dyn Simulation>, EngineError> {
         compat::build_by_loading(self, options, robot)
+    }
+
+    /// Under stock, loads a robot as [`Self::build`] does, but from the file as written. `None`,
+    /// the default, is for a backend that reads only the cleaned `text`.
+    ///
+    /// It gives [`EngineError::Import`] if the importer refuses the file or drops a part of it.
+    fn import(
+        &self,
+        _options: &Options,
+        _robot: &RobotFile,
+        _file: &Verbatim,
+    ) -> Option<Result<Box<dyn Simulation>, EngineError>> {
+        None
     }
 
     /// The first release's form of [`Self::build`]. Implement one of the two.
@@ -49,6 +73,11 @@ pub trait Backend: Send + Sync {
 
     /// Whether loading costs so little that one run gains from two simulations side by side.
     fn loads_cheaply(&self) -> bool {
+        false
+    }
+
+    /// Whether it holds one simulation at most, so that robots must be judged in turn.
+    fn loads_in_turn(&self) -> bool {
         false
     }
 }
@@ -73,6 +102,11 @@ pub trait Simulation {
         Setup::default()
     }
 
+    /// What to do about causes, where that depends on this robot.
+    fn advice(&self) -> Vec<Advice> {
+        Vec::new()
+    }
+
     /// Sets gravity, the step and the state, and forgets everything that earlier steps left behind.
     ///
     /// # Errors
@@ -80,7 +114,7 @@ pub trait Simulation {
     fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<(), EngineError>;
 
     /// Sets the servos' targets, until they are set again: a reset keeps them. It is called only
-    /// for a robot that has servos, and then before its first step.
+    /// for a robot that has servos or general actuators, and then before its first step.
     ///
     /// # Errors
     /// If the engine fails.

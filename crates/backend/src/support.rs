@@ -1,13 +1,38 @@
 //! What a backend cannot be asked for, with the way on.
 
-use model::{Feature, RobotFile};
+use model::{Feature, Format, RobotFile};
 
-use crate::EngineError;
+use crate::{Engine, EngineError};
 
-pub(crate) fn check(robot: &RobotFile, listed: &[Feature], stock: bool) -> Result<(), EngineError> {
-    let reason = lacking(robot, listed)
-        .or_else(|| if stock { beyond_an_importer(robot) } else { unevenly_weightless(robot) });
+pub(crate) fn check(robot: &RobotFile, engine: &Engine) -> Result<(), EngineError> {
+    let stock = engine.spec().options.stock;
+    let reason = no_importer(robot, engine)
+        .or_else(|| anchored(robot).filter(|_| stock))
+        .or_else(|| lacking(robot, &engine.features()))
+        .or_else(|| match (engine.fixed().model, stock) {
+            (true, _) => None,
+            (false, true) => beyond_an_importer(robot),
+            (false, false) => unevenly_weightless(robot),
+        });
     reason.map_or(Ok(()), |reason| Err(EngineError::Unsupported(reason)))
+}
+
+fn no_importer(robot: &RobotFile, engine: &Engine) -> Option<String> {
+    let (options, format) = (&engine.spec().options, robot.format.name());
+    (options.stock && !engine.backend.formats(options).contains(&robot.format)).then(|| {
+        format!("this engine has no importer for {format}; without `stock` it gets the robot as the harness reads it")
+    })
+}
+
+/// Only a URDF leaves it to its importer whether the base is fixed.
+fn anchored(robot: &RobotFile) -> Option<String> {
+    let fix = match robot.format {
+        Format::Mjcf => "give its first body a <freejoint/>",
+        Format::Sdf => "remove its joint to `world`",
+        _ => return None,
+    };
+    (robot.mechanism.coordinates().floating_base() && !robot.free_as_written)
+        .then(|| format!("the file holds the robot to the world, and so does an importer; {fix}"))
 }
 
 fn lacking(robot: &RobotFile, listed: &[Feature]) -> Option<String> {
@@ -17,11 +42,13 @@ fn lacking(robot: &RobotFile, listed: &[Feature]) -> Option<String> {
         (last, []) => format!("`{last}`"),
         (last, others) => format!("`{}` and `{last}`", others.join("`, `")),
     };
-    let sampled = if names.contains(&Feature::Servos.name()) {
-        ". With a `control_period`, servos run in every engine"
-    } else {
-        ""
-    };
+    let sampled =
+        if [Feature::Servos, Feature::GeneralActuators].iter().any(|it| names.contains(&it.name()))
+        {
+            ". With a `control_period`, servos run in every engine"
+        } else {
+            ""
+        };
     Some(format!(
         "the robot needs {needed}, which this engine does not have; to leave that out of both sides, add `--without {}`{sampled}",
         names.join(",")
@@ -39,8 +66,14 @@ fn beyond_an_importer(RobotFile { mechanism, in_text, .. }: &RobotFile) -> Optio
         ));
     }
     mechanism.joints().iter().zip(in_text.joints()).find_map(|(joint, written)| {
-        let feature = Feature::ALL.iter().find(|it| it.is_on(written) && !it.is_on(joint))?;
-        Some(format!("`{feature}` cannot be taken off joint `{}`, since an importer gets the file as it is; edit the file, or add `--without {feature}`", joint.name))
+        // A file's own servo is an actuator, which can be switched off.
+        let mut fixed = Feature::ALL.iter().filter(|&&it| it != Feature::Servos);
+        let feature = fixed.find(|it| it.is_on(written) && !it.is_on(joint))?;
+        Some(format!(
+            "`{feature}` cannot be taken off joint `{}`, since an importer gets the file as it \
+             is; edit the file, or add `--without {feature}`",
+            joint.name
+        ))
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod bare_rapier;
 mod commands;
+mod diff;
 mod program;
 mod python;
 mod reference;
@@ -51,6 +52,8 @@ enum Section {
     Memory,
     /// The time that everyday commands take
     Commands,
+    /// `diff` of two humanoids, and of ten times the joints
+    Diff,
 }
 
 fn main() -> ExitCode {
@@ -86,6 +89,7 @@ fn measure(folder: &Path, sections: &[Section]) -> Result<()> {
             Section::Scaling => scaling::tenfold(&robots),
             Section::Memory => scaling::million_steps(&robots),
             Section::Commands => commands::everyday(&robots),
+            Section::Diff => diff::diff(&robots),
         };
         rows?.iter().for_each(|row| println!("{row}"));
     }

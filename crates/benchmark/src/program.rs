@@ -41,7 +41,8 @@ pub(crate) fn harness(words: &str, inputs: &[&OsStr]) -> Result<Finished> {
     let output = command.output()?;
     let seconds = start.elapsed().as_secs_f64();
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    match output.status.code().filter(|_| folder.path().join("reports/index.html").exists()) {
+    let has_finished = words == "diff" || folder.path().join("reports/index.html").exists();
+    match output.status.code().filter(|_| has_finished) {
         Some(code) => Ok(Finished { seconds, code, folder, printed }),
         None => Err(format!("`harness {words}` wrote no report\n{printed}").into()),
     }

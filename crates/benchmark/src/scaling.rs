@@ -22,7 +22,7 @@ const PENDULUM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../urdf/pendulum
 
 pub(crate) fn tenfold(robots: &Robots) -> Result<Vec<Row>> {
     let (mut long, mut short) =
-        (Calls::new(&chain(300)?.mechanism), Calls::new(&chain(30)?.mechanism));
+        (Calls::new(&chain(300, 1)?.mechanism), Calls::new(&chain(30, 1)?.mechanism));
     let links = race(10, || long.round(), || short.round())?;
     let swing = |steps| Ok(run(Path::new(PENDULUM), steps, 0.001)?.seconds);
     let steps = race(2, || swing(1_000_000), || swing(100_000))?;
@@ -75,16 +75,18 @@ fn check_copies(file: &RobotFile, count: usize) -> Result<f64> {
     Ok(harness("check --engine rapier", &[folder.path().as_ref()])?.judged()?.seconds)
 }
 
-/// Links on hinges, each turned against the last so that no axis is special.
-fn chain(links: usize) -> Result<RobotFile> {
+/// Limbs of links on hinges, each link turned against the last so that no axis is special.
+pub(crate) fn chain(links: usize, limbs: usize) -> Result<RobotFile> {
     let mut text = String::from(r#"<robot name="chain"><link name="0"/>"#);
-    for (parent, child) in (0..links).zip(1..) {
+    for (last, child) in (0..links * limbs).zip(1..) {
+        let (parent, x) =
+            if last % links == 0 { (0, (last / links) as f64 / 10.0) } else { (last, 0.0) };
         write!(
             text,
             r#"<link name="{child}"><inertial><origin xyz="0.01 0.02 0.05"/><mass value="1"/>
             <inertia ixx="0.004" iyy="0.003" izz="0.002" ixy="0" ixz="0" iyz="0"/></inertial></link>
             <joint name="{child}" type="continuous"><parent link="{parent}"/><child link="{child}"/>
-            <origin xyz="0 0 0.1" rpy="0.3 0.5 0.7"/><axis xyz="0 1 0"/></joint>"#
+            <origin xyz="{x} 0 0.1" rpy="0.3 0.5 0.7"/><axis xyz="0 1 0"/></joint>"#
         )?;
     }
     Ok(RobotFile::parse(&(text + "</robot>"), Path::new("chain.urdf"))?)

@@ -2,7 +2,7 @@
 
 use analytic::multibody::Dynamics;
 use model::mechanism::{Builder, Link};
-use model::{Input, MassProperties, Mechanism, Wrench};
+use model::{Input, MassProperties, Mechanism, Motion, Wrench};
 use nalgebra::Vector3;
 
 use crate::Examination;
@@ -20,6 +20,10 @@ pub(crate) struct Drive {
     pub effort_limit: f64,
     /// Whether friction is at full strength from rest.
     pub grips: bool,
+    /// The speed from which friction is whole. Under it, friction is in proportion to the speed.
+    pub creep_speed: f64,
+    /// Multiplies the motion that the joint gives its child, and the load that it feels.
+    pub axis_length: f64,
     /// What an added spring pushes with at the declared `spring_position`.
     pub preload: f64,
     /// Is added to the servo's target.
@@ -45,7 +49,7 @@ pub(crate) struct BaseDrive {
 pub(crate) type Drag = [f64; 4];
 
 /// Every parameter that diagnosis can name.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct CandidateModel {
     /// Without names or shapes, so that it is cheap to copy.
     pub parts: Builder,
@@ -76,6 +80,8 @@ impl CandidateModel {
             gain: 1.0,
             effort_limit: f64::INFINITY,
             grips: true,
+            creep_speed: 0.0,
+            axis_length: 1.0,
             preload: 0.0,
             target_offset: 0.0,
             tracks_velocity: true,
@@ -118,6 +124,11 @@ impl CandidateModel {
         losses(self) == losses(other) && self.drives[joint] == other.drives[joint]
     }
 
+    /// Whether any axis is longer or shorter than 1.
+    fn has_scaled_axes(&self) -> bool {
+        self.drives.iter().any(|drive| drive.axis_length != 1.0)
+    }
+
     /// Whether a link has a part in the motion: it has an inertial, and is not welded to the world.
     pub(crate) fn is_felt(&self, link: usize) -> bool {
         let carrier = |link: usize| link.checked_sub(1).map(|joint| &self.parts.joints()[joint]);
@@ -144,6 +155,11 @@ impl CandidateModel {
         let (declared, drive) = (&self.parts.joints()[joint], &self.drives[joint]);
         let velocity = sample.state.velocities[slot];
         let friction = if drive.grips || !sample.at_rest() { declared.friction } else { 0.0 };
+        let friction = if velocity.abs() < drive.creep_speed {
+            friction * velocity.abs() / drive.creep_speed
+        } else {
+            friction
+        };
         let [effort, servo] = self.demands(joint, slot, sample);
         let given = if drive.bypasses_clamp {
             effort + declared.clamped(servo)
@@ -209,13 +225,44 @@ impl CandidateDynamics {
     ///
     /// They are zero if this model is the one that moved so, but for what holds followers.
     pub(crate) fn imbalance(&mut self, sample: &Sample) -> Vec<f64> {
-        let model = &self.model;
-        let needed = self.dynamics.inverse(&model.gravity, &sample.state, &sample.accelerations);
-        let mut forces = needed.to_vec();
+        let first_joint = sample.state.coordinates().joint_dofs().start;
+        let mut forces = self.loads(self.along_axes(sample).as_ref().unwrap_or(sample));
+        for (slot, &joint) in self.moving.iter().enumerate() {
+            forces[first_joint + slot] *= self.model.drives[joint].axis_length;
+            forces[first_joint + slot] += self.model.joint_imbalance(joint, slot, sample);
+        }
+        if let Some(targets) = sample.targets.as_ref().filter(|it| !it.controls.is_empty()) {
+            let general = self.mechanism.general_efforts(&sample.state, targets);
+            forces[first_joint..]
+                .iter_mut()
+                .zip(general)
+                .for_each(|(force, given)| *force -= given);
+        }
+        forces
+    }
+
+    /// How the bodies move, if any axis is not of unit length. A hinge's angle is still its position.
+    fn along_axes(&self, sample: &Sample) -> Option<Sample> {
+        let mut scaled = self.model.has_scaled_axes().then(|| sample.clone())?;
         let first_joint = sample.state.coordinates().joint_dofs().start;
         for (slot, &joint) in self.moving.iter().enumerate() {
-            forces[first_joint + slot] += model.joint_imbalance(joint, slot, sample);
+            let length = self.model.drives[joint].axis_length;
+            scaled.state.velocities[slot] *= length;
+            scaled.accelerations[first_joint + slot] *= length;
+            if self.mechanism.joints()[slot].motion() == Motion::Slide {
+                scaled.state.positions[slot] *= length;
+            }
         }
+        Some(scaled)
+    }
+
+    /// What the bodies, the rotors and a free base's drive add to the imbalance.
+    fn loads(&mut self, sample: &Sample) -> Vec<f64> {
+        let model = &self.model;
+        let mut forces = self
+            .dynamics
+            .inverse(&(model.gravity + sample.added_gravity), &sample.state, &sample.accelerations)
+            .to_vec();
         let drags = !sample.at_rest() && model.drags.iter().any(|drag| *drag != Drag::default());
         if drags || model.parts.floating_base {
             let motions = self.motions(sample);
@@ -274,7 +321,11 @@ impl CandidateDynamics {
         let mut joints = own.parts.joints().iter().zip(other.parts.joints());
         let alike =
             joints.all(|(a, b)| a.parent_from_joint == b.parent_from_joint && a.axis == b.axis);
-        if !alike || own.gravity != other.gravity {
+        if !alike
+            || own.gravity != other.gravity
+            || own.has_scaled_axes()
+            || other.has_scaled_axes()
+        {
             return None;
         }
         let in_body = |model: &CandidateModel, link: usize| {
@@ -300,7 +351,8 @@ impl Difference<'_> {
         for (link, [old, new]) in &self.links {
             let body = self.own.mechanism.placement(*link).0;
             let load = |mass, model: &CandidateModel| {
-                let gravity = own.gravity * (1.0 - model.parts.links()[*link].gravity_compensation);
+                let gravity = (own.gravity + sample.added_gravity)
+                    * (1.0 - model.parts.links()[*link].gravity_compensation);
                 link_load(mass, &model.drags[*link], &bodies[body], &gravity)
             };
             add(body, load(old, own), load(new, other));

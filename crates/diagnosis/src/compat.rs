@@ -38,7 +38,7 @@ pub fn check_model(
     let Subject { conditions, description, seed, .. } = *subject;
     let check = Examination::new(&subject.mechanism(), conditions, description, seed)
         .check_model(simulation)?;
-    Ok(check.into())
+    Ok(check.check.into())
 }
 
 /// See [`Examination::diagnose`].

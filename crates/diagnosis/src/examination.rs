@@ -11,6 +11,7 @@ pub struct Examination<'a> {
     pub(crate) conditions: Conditions,
     pub(crate) description: &'a Description,
     pub(crate) seed: u64,
+    pub(crate) model_tolerance: f64,
 }
 
 impl<'a> Examination<'a> {
@@ -21,14 +22,21 @@ impl<'a> Examination<'a> {
         description: &'a Description,
         seed: u64,
     ) -> Self {
-        Self { mechanism, conditions, description, seed }
+        Self { mechanism, conditions, description, seed, model_tolerance: 0.0 }
+    }
+
+    /// Takes a difference under this share of the forces for rounding: it passes, with a note.
+    /// Without it, the engine is held to round-off.
+    #[must_use]
+    pub fn with_model_tolerance(self, model_tolerance: f64) -> Self {
+        Self { model_tolerance, ..self }
     }
 }
 
 /// A motion in which the engine left the reference.
 #[derive(Debug, Clone, Copy)]
 pub struct FailedMotion<'a> {
-    /// In m/s², in the world frame: the examination's, or zero.
+    /// In m/s², in the world frame: the examination's, or a share of it.
     pub gravity: Vector3<f64>,
     /// Where it starts.
     pub initial: &'a State,

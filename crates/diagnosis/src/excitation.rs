@@ -9,7 +9,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::candidate::CandidateDynamics;
+use crate::envelope::{allowed_speeds, usable_effort};
 use crate::gearing::Gearing;
+use crate::mobility::Mobility;
 use crate::sample::{Sample, sign};
 
 /// The sizes of a sample's numbers, for one kind of dof.
@@ -24,6 +26,13 @@ struct Sizes {
 const TURN: Sizes = Sizes { reach: 2.5, top_speed: 2.5, top_acceleration: 24.0 };
 const SLIDE: Sizes = Sizes { reach: 0.3, top_speed: 1.0, top_acceleration: 8.0 };
 
+/// Motion adds up along a chain, so each joint of a longer one than this gets a share of it.
+const LONG_CHAIN: f64 = 12.0;
+
+/// An effort limit under this share of what a sample asks for is an exporter's placeholder. Within
+/// it, the efforts would be too weak to show what the links weigh.
+const WEAKEST_SHARE: f64 = 0.01;
+
 /// An effort exceeds breakaway by at least this share of the friction, so that engines which
 /// model friction as a soft constraint are sliding fully too.
 pub(crate) const BREAKAWAY_MARGIN: f64 = 0.3;
@@ -33,6 +42,9 @@ pub(crate) const BREAKAWAY_MARGIN: f64 = 0.3;
 const TURN_LENGTH: usize = 3;
 /// Otherwise a drive stays under this share of its clamp, so that no step crosses it.
 pub(crate) const UNSATURATED: f64 = 0.8;
+
+/// In motion, a servo asks for no more than this many times a sample's top acceleration.
+const SERVO_REACH: f64 = 2.0;
 
 /// Draws samples from a seed.
 pub(crate) struct Exciter {
@@ -49,7 +61,7 @@ impl Exciter {
         Self { random, speed_caps: Vec::new(), leaders_at_zero: false }
     }
 
-    /// Keeps each dof well under a speed.
+    /// Keeps each dof well under a speed. One whose speed is 0 is not accelerated either.
     pub(crate) fn under(self, speed_caps: &[f64]) -> Self {
         Self { speed_caps: speed_caps.to_vec(), ..self }
     }
@@ -82,9 +94,9 @@ impl Exciter {
     }
 
     fn targets(&mut self, mechanism: &Mechanism) -> Option<Arc<Targets>> {
-        mechanism.has(Feature::Servos).then(|| {
+        mechanism.takes_targets().then(|| {
             let State { positions, velocities, .. } = self.state(mechanism, true);
-            Targets::new(positions, velocities).into()
+            mechanism.aiming(Targets::new(positions, velocities)).into()
         })
     }
 
@@ -96,16 +108,18 @@ impl Exciter {
         saturated: bool,
     ) -> Option<Sample> {
         let state = self.state(&candidate.mechanism, moving);
-        let mobility = mobility(candidate.dynamics.mass_matrix(&state))?;
+        let masses = candidate.dynamics.mass_matrix(&state).diagonal();
+        let mobility = Mobility::at(&candidate.mechanism, &state, &masses)?;
         let first_joint = state.coordinates().joint_dofs().start;
         let of_base = candidate.mechanism.motions().take(first_joint);
         let mut accelerations: Vec<f64> =
             of_base.map(|motion| self.signed(sizes(motion).top_acceleration)).collect();
         let gearing = Gearing::of(&candidate.mechanism);
-        let breakaway = breakaway(&candidate.mechanism, &gearing, &mobility);
+        let breakaway = breakaway(&candidate.mechanism, &gearing, &mobility.diagonal);
+        let share = chain_share(&candidate.mechanism);
         for (slot, joint) in candidate.mechanism.joints().iter().enumerate() {
             let past_breakaway = breakaway[first_joint + slot];
-            let mut acceleration = self.signed(sizes(joint.motion()).top_acceleration);
+            let mut acceleration = self.signed(share * sizes(joint.motion()).top_acceleration);
             acceleration += past_breakaway.copysign(acceleration);
             // Friction is only smooth while the joint does not turn round.
             let onward = moving && past_breakaway > 0.0;
@@ -115,15 +129,21 @@ impl Exciter {
                 acceleration
             });
         }
-        gearing.follow(&mut accelerations);
-        let input = Input::zero(state.positions.len());
-        let mut sample = Sample { state, input, targets, accelerations, sliding: Vec::new() };
-        slide(&mut sample);
-        sample.input = candidate.input_for(&sample);
+        let targets = targets.map(|far| {
+            if moving {
+                within_reach(&candidate.mechanism, &state, &mobility, &far).into()
+            } else {
+                far
+            }
+        });
+        let mut sample =
+            Sample { targets, accelerations, ..Sample::unaccelerated(&candidate.mechanism, state) };
+        self.drive(candidate, &mut sample);
+        self.heed_effort_limits(candidate, &mut sample, &mobility, &breakaway);
         // Efforts that only strain a coupling. Without them, it would hold even if it were ignored.
         for &(follower, leader, multiplier) in &gearing.0 {
             let motion = candidate.mechanism.joints()[follower - first_joint].motion();
-            let strain = self.signed(sizes(motion).top_acceleration) / mobility[follower];
+            let strain = self.signed(sizes(motion).top_acceleration) / mobility.diagonal[follower];
             sample.input.efforts[follower - first_joint] += strain;
             sample.input.efforts[leader - first_joint] -= multiplier * strain;
         }
@@ -131,6 +151,61 @@ impl Exciter {
             self.heed_clamps(candidate, &mut sample, saturated, &breakaway)?;
         }
         Some(sample)
+    }
+
+    /// Sets the input that gives a sample its accelerations.
+    fn drive(&self, candidate: &mut CandidateDynamics, sample: &mut Sample) {
+        for (acceleration, &cap) in sample.accelerations.iter_mut().zip(&self.speed_caps) {
+            *acceleration *= f64::from(cap > 0.0);
+        }
+        Gearing::of(&candidate.mechanism).follow(&mut sample.accelerations);
+        slide(sample);
+        sample.input = Input::zero(sample.sliding.len());
+        sample.input = candidate.input_for(sample);
+    }
+
+    /// Weakens all efforts alike, which brings the motion nearer to a free fall, until they are
+    /// within the limits that the file declares and the model does not enforce.
+    fn heed_effort_limits(
+        &self,
+        candidate: &mut CandidateDynamics,
+        sample: &mut Sample,
+        mobility: &Mobility,
+        breakaway: &[f64],
+    ) {
+        // Friction and couplings each undo a little of a round.
+        const ROUNDS: usize = 4;
+        let (mechanism, mut kept) = (candidate.mechanism.clone(), 1.0);
+        for _ in 0..ROUNDS {
+            let CandidateDynamics { dynamics, model, .. } = candidate;
+            let rigid =
+                dynamics.inverse(&model.gravity, &sample.state, &sample.accelerations).to_vec();
+            let dofs = mechanism.coordinates().joint_dofs();
+            let share_for = |(slot, dof): (usize, usize)| {
+                let joint = &mechanism.joints()[slot];
+                let limit = usable_effort(joint).filter(|_| joint.effort_clamp.is_none())?;
+                let demand = candidate.demand(slot, sample);
+                let room = UNSATURATED * limit - (demand - rigid[dof]).abs();
+                (demand.abs() > 0.9 * limit).then(|| room / rigid[dof].abs())
+            };
+            let shares = dofs.clone().enumerate().filter_map(share_for);
+            let shares = shares.filter(|share| kept * share > WEAKEST_SHARE);
+            let Some(share) = shares.min_by(f64::total_cmp) else { return };
+            kept *= share;
+            for (acceleration, driven) in
+                sample.accelerations.iter_mut().zip(&mobility.times(&rigid))
+            {
+                *acceleration -= (1.0 - share) * driven;
+            }
+            for (slot, dof) in dofs.enumerate().filter(|&(_, dof)| breakaway[dof] > 0.0) {
+                let (acceleration, velocity) =
+                    (&mut sample.accelerations[dof], &mut sample.state.velocities[slot]);
+                *acceleration = acceleration.abs().max(breakaway[dof]).copysign(*acceleration);
+                *velocity = velocity.copysign(*acceleration);
+            }
+            mechanism.couple(&mut sample.state);
+            self.drive(candidate, sample);
+        }
     }
 
     /// Puts each drive well inside its clamp, or well past it, and finds the accelerations anew.
@@ -177,11 +252,9 @@ impl Exciter {
             base.orientation = UnitQuaternion::from_scaled_axis(self.vector(TURN.reach));
         }
         state.positions = mechanism.joints().iter().map(|joint| self.position(joint)).collect();
-        let speeds = state.generalized_velocities_mut().zip(top_speeds(mechanism));
-        for (dof, (velocity, top)) in speeds.enumerate().filter(|_| moving) {
-            // Half, since a cap may be on the length of a vector.
-            let allowed = self.speed_caps.get(dof).map_or(top, |cap| top.min(cap / 2.0));
-            *velocity = self.signed(allowed);
+        let tops = top_speeds(mechanism, &self.speed_caps);
+        for (velocity, top) in state.generalized_velocities_mut().zip(tops).filter(|_| moving) {
+            *velocity = self.signed(top);
         }
         for (_, coupling) in mechanism.followers().filter(|_| self.leaders_at_zero) {
             state.positions[coupling.leader] = 0.0;
@@ -207,6 +280,31 @@ impl Exciter {
     fn vector(&mut self, top: f64) -> Vector3<f64> {
         Vector3::from_fn(|_, _| self.signed(top))
     }
+}
+
+/// Targets on the way from a state to far ones. An effort must cancel most of a far target's pull,
+/// and an engine that solves its servos last then changes the speed wildly within each step.
+fn within_reach(
+    mechanism: &Mechanism,
+    state: &State,
+    mobility: &Mobility,
+    far: &Targets,
+) -> Targets {
+    let (mut near, idle) = (far.clone(), Input::zero(state.positions.len()));
+    for ((slot, joint), dof) in
+        mechanism.joints().iter().enumerate().zip(state.coordinates().joint_dofs())
+    {
+        let pull = mechanism.demand(slot, state, &idle, far).abs() * mobility.diagonal[dof];
+        let share = SERVO_REACH * sizes(joint.motion()).top_acceleration / pull;
+        // A clamp is tested by a servo that asks for more.
+        if share < 1.0 && joint.effort_clamp.is_none() {
+            near.positions[slot] =
+                state.positions[slot] + share * (far.positions[slot] - state.positions[slot]);
+            near.velocities[slot] =
+                state.velocities[slot] + share * (far.velocities[slot] - state.velocities[slot]);
+        }
+    }
+    near
 }
 
 /// For each dof, the acceleration at which it is past breakaway by the margin, with its followers.
@@ -252,9 +350,26 @@ fn sizes(motion: Motion) -> &'static Sizes {
     if motion == Motion::Slide { &SLIDE } else { &TURN }
 }
 
-/// The highest speed that a sample gives each dof.
-pub(crate) fn top_speeds(mechanism: &Mechanism) -> impl Iterator<Item = f64> {
-    mechanism.motions().map(|motion| sizes(motion).top_speed)
+/// The share of the usual speeds and accelerations that each joint gets.
+fn chain_share(mechanism: &Mechanism) -> f64 {
+    let mut depths = vec![0.0_f64];
+    mechanism.joints().iter().for_each(|joint| depths.push(depths[joint.parent] + 1.0));
+    LONG_CHAIN / depths.into_iter().fold(LONG_CHAIN, f64::max)
+}
+
+/// The highest speed that a sample gives each dof, in an engine with these `caps`.
+pub(crate) fn top_speeds(mechanism: &Mechanism, caps: &[f64]) -> Vec<f64> {
+    let (share, coordinates) = (chain_share(mechanism), mechanism.coordinates());
+    let wanted = mechanism.motions().enumerate().map(|(dof, motion)| {
+        let top = sizes(motion).top_speed;
+        let Some(joint) = coordinates.joint_of(dof).map(|slot| &mechanism.joints()[slot]) else {
+            return top;
+        };
+        // Damping must leave most of the effort for accelerating.
+        let against_damping = usable_effort(joint).map(|limit| 0.25 * limit / joint.damping);
+        against_damping.filter(|&speed| speed > WEAKEST_SHARE * top).unwrap_or(top).min(share * top)
+    });
+    allowed_speeds(mechanism, wanted, caps)
 }
 
 /// The diagonal of the mass matrix's inverse, unless the matrix is singular to round-off.

@@ -7,19 +7,24 @@ mod causes;
 mod check;
 mod compat;
 mod diagnose;
+mod envelope;
 mod examination;
 mod excitation;
 mod experiments;
+mod extremes;
 mod fit;
 mod gearing;
+mod identify;
 mod kinematics;
 mod measurements;
+mod mobility;
 mod richardson;
 mod sample;
 mod tolerance;
 mod wording;
 
 pub use causes::{Explanation, advice, explain};
+pub use check::ModelCheck;
 #[allow(clippy::disallowed_types)]
 pub use compat::{Subject, check_model, diagnose};
 pub use examination::{Examination, FailedMotion};

@@ -1,11 +1,14 @@
 //! Gathers evidence from an engine whose model is not known yet.
 
 use backend::{Precision, Simulation};
-use nalgebra::{DVector, Vector3};
+use model::mechanism::Joint;
+use nalgebra::{DMatrix, DVector, Vector3};
 
 use crate::candidate::{CandidateDynamics, CandidateModel};
+use crate::envelope::{usable_effort, usable_speed};
 use crate::excitation::{BREAKAWAY_MARGIN, Exciter, mobility};
-use crate::fit::Evidence;
+use crate::experiments::positions::StepRatio;
+use crate::fit::{Evidence, Weights};
 use crate::gearing::Gearing;
 use crate::richardson::{Response, measure};
 use crate::sample::Sample;
@@ -16,6 +19,10 @@ use crate::{Examination, Result};
 const REFINEMENTS: usize = 5;
 const REFINEMENT: f64 = 8.0;
 
+/// The model tolerance is a share of the net force along a dof, which can be this small a share of
+/// the sum of the sizes of its forces.
+const NET_SHARE: f64 = 1.0 / 30.0;
+
 /// What the experiments found that the samples must allow for.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Allowances {
@@ -25,6 +32,24 @@ pub(crate) struct Allowances {
     pub delay: usize,
     /// For each joint, an effort that some samples must exceed.
     pub efforts: Vec<f64>,
+}
+
+impl Allowances {
+    /// The model with each cap as a declared limit, so that no step is long enough to reach it.
+    fn under_caps(&self, mut model: CandidateModel) -> CandidateModel {
+        let moving = model.parts.joints_mut().iter_mut().filter(|joint| joint.moves());
+        for (joint, &cap) in
+            moving.rev().zip(self.speed_caps.iter().rev()).filter(|it| it.1.is_finite())
+        {
+            joint.velocity_limit = Some(usable_speed(joint).map_or(cap, |limit| limit.min(cap)));
+        }
+        model
+    }
+
+    /// The dofs that cannot move at all.
+    pub(crate) fn locked(&self) -> impl Iterator<Item = usize> {
+        (0..self.speed_caps.len()).filter(|&dof| self.speed_caps[dof] == 0.0)
+    }
 }
 
 /// The engine's responses to one set of samples.
@@ -38,6 +63,9 @@ pub(crate) struct Measurements {
     frictions: Vec<f64>,
     gearing: Gearing,
     gravity: Vector3<f64>,
+    /// The dofs that something holds still, with a force that is unknown.
+    locked: Vec<usize>,
+    model_tolerance: f64,
 }
 
 impl Measurements {
@@ -50,12 +78,12 @@ impl Measurements {
         allowances: &Allowances,
         stream: u64,
     ) -> Result<Option<Self>> {
-        let mut candidate = CandidateDynamics::new(model);
+        let mut candidate = CandidateDynamics::new(allowances.under_caps(model));
         // A small robot has few rows to a sample, and costs little.
-        let pairs = if candidate.moving.len() < 10 { 24 } else { 14 };
+        let pairs = if candidate.moving.len() < 10 { 24 } else { 16 };
         let mut exciter = Exciter::new(exam.seed, stream).under(&allowances.speed_caps);
         let Some(mut intended) = exciter.samples(&mut candidate, pairs) else { return Ok(None) };
-        strengthen(&mut intended, &allowances.efforts);
+        strengthen(&mut intended, &allowances.efforts, candidate.mechanism.joints());
         let (precision, gravity) = (exam.description.precision, exam.conditions.gravity);
         let mut rate = largest(
             intended.iter().map(|sample| Scales::at(&mut candidate, sample).rate(precision)),
@@ -73,8 +101,17 @@ impl Measurements {
                 responses.iter().map(|shown| Scales::at(&mut candidate, &shown.sample)).collect();
             let (intended, frictions) = (intended.clone(), frictions.clone());
             let gearing = Gearing::of(&candidate.mechanism);
-            let measured =
-                Self { intended, responses, scales, tolerance, frictions, gearing, gravity };
+            let measured = Self {
+                intended,
+                responses,
+                scales,
+                tolerance,
+                frictions,
+                gearing,
+                gravity,
+                locked: allowances.locked().collect(),
+                model_tolerance: exam.model_tolerance,
+            };
             if measured.has_converged() {
                 return Ok(Some(measured));
             }
@@ -87,10 +124,30 @@ impl Measurements {
     /// The error allowed in each force of a sample, and what the extrapolation itself shows is left.
     fn errors(&self, index: usize) -> (DVector<f64>, DVector<f64>) {
         let (response, scales) = (&self.responses[index], &self.scales[index]);
-        // One order of the series further on than the doubt, with a margin of 4 for its coefficient.
-        let further = |doubt: f64, force: f64| 4.0 * doubt.abs() * (doubt.abs() / force).cbrt();
-        let left = (&scales.mass_matrix * &response.doubt).zip_map(&scales.forces, further);
+        let left = (&scales.mass_matrix * &response.doubt)
+            .zip_map(&scales.forces, |doubt, force| further(doubt, doubt / force));
         (self.tolerance.of_forces(&response.sample, scales), left)
+    }
+
+    /// Each column is what one error does to a sample's forces: first that of each force, and then
+    /// that of each acceleration.
+    fn sources_of_error(&self, index: usize, ratio_error: f64) -> DMatrix<f64> {
+        let (Response { sample, doubt, .. }, scales) =
+            (&self.responses[index], &self.scales[index]);
+        let of_forces =
+            self.tolerance.of_forces_alone(sample, scales) + ratio_error * &scales.forces;
+        let share =
+            largest((&scales.mass_matrix * doubt).component_div(&scales.forces).iter().copied());
+        let of_accelerations = doubt
+            .map(|doubt| further(doubt, share))
+            .add_scalar(self.tolerance.of_accelerations(sample, scales));
+        let dofs = of_forces.len();
+        let mut sources = DMatrix::from_diagonal(&of_forces).resize_horizontally(2 * dofs, 0.0);
+        sources
+            .columns_mut(dofs, dofs)
+            .copy_from(&(&scales.mass_matrix * DMatrix::from_diagonal(&of_accelerations)));
+        sources.as_mut_slice().chunks_mut(dofs).for_each(|source| self.gearing.fold(source));
+        sources
     }
 
     fn has_converged(&self) -> bool {
@@ -122,31 +179,50 @@ impl Measurements {
         }))
     }
 
-    /// The measurements as rows to fit, for an engine whose steps last `ratio` times as long as asked,
-    /// give or take `ratio_error`.
-    pub(crate) fn evidence(&self, ratio: f64, ratio_error: f64) -> Evidence {
-        let (mut samples, mut weights, mut forces) = (Vec::new(), Vec::new(), Vec::<f64>::new());
-        for (index, (response, scales)) in self.responses.iter().zip(&self.scales).enumerate() {
+    /// Whether the engine accelerated roughly as the samples meant it to, so that they suit it.
+    pub(crate) fn went_as_intended(&self) -> bool {
+        self.intended.iter().zip(&self.responses).all(|(intended, shown)| {
+            let mut pairs = intended.accelerations.iter().zip(&shown.sample.accelerations);
+            pairs.all(|(intended, shown)| (shown - intended).abs() <= 0.5 * intended.abs())
+        })
+    }
+
+    /// The samples that pass a filter, as rows to fit.
+    pub(crate) fn evidence(&self, step: StepRatio, keep: fn(&Sample) -> bool) -> Evidence {
+        let StepRatio { value: ratio, error: ratio_error } = step;
+        let (mut samples, mut weights, mut sizes) = (Vec::new(), Vec::new(), Vec::<f64>::new());
+        for (index, (response, scales)) in self
+            .responses
+            .iter()
+            .zip(&self.scales)
+            .enumerate()
+            .filter(|(_, (response, _))| keep(&response.sample))
+        {
             let (allowed, left) = self.errors(index);
             let mut errors = allowed + left + ratio_error * &scales.forces;
-            self.gripped(index).for_each(|dof| errors[dof] = f64::INFINITY);
+            self.gripped(index)
+                .chain(self.locked.iter().copied())
+                .for_each(|dof| errors[dof] = f64::INFINITY);
             self.gearing.fold_sizes(errors.as_mut_slice());
-            weights.extend(
-                errors
-                    .iter()
-                    .map(|error| Some(error.recip()).filter(|it| it.is_finite()).unwrap_or(0.0)),
-            );
-            forces.extend(&scales.forces);
+            let mut of_sample = Weights::independent(&errors);
+            // Only there do the errors of the accelerations outweigh those of the forces.
+            if self.tolerance.precision == Precision::F32 && !response.sample.at_rest() {
+                of_sample = of_sample.correlated(self.sources_of_error(index, ratio_error));
+            }
+            sizes.extend(&of_sample.sizes(&scales.forces));
+            weights.push(of_sample);
             let mut sample = response.sample.clone();
             sample.accelerations.iter_mut().for_each(|acceleration| *acceleration /= ratio);
             samples.push(sample);
         }
         // Rounding errors mostly cancel, and in single precision they are nearly all of the allowance.
         let noise = if self.tolerance.precision == Precision::F32 { 0.015 } else { 0.2 };
+        let sizes = DVector::from(sizes);
         Evidence {
             samples,
-            weights: weights.into(),
-            forces: forces.into(),
+            allowed: (self.model_tolerance * NET_SHARE * &sizes).add_scalar(1.0),
+            weights,
+            sizes,
             noise,
             gearing: self.gearing.clone(),
         }
@@ -170,12 +246,21 @@ impl Measurements {
     }
 }
 
+/// One order of the series further on than a doubt that is this share of the forces, with a margin
+/// of 4 for its coefficient.
+fn further(doubt: f64, share: f64) -> f64 {
+    4.0 * doubt.abs() * share.abs().cbrt()
+}
+
 /// Raises a few samples' efforts past those of the failed motions, where a clamp may be waiting.
-fn strengthen(samples: &mut [Sample], efforts: &[f64]) {
+fn strengthen(samples: &mut [Sample], efforts: &[f64], joints: &[Joint]) {
     for (slot, &peak) in efforts.iter().enumerate() {
+        // An engine may well enforce a limit that no motion passed.
+        let most =
+            usable_effort(&joints[slot]).filter(|&limit| peak <= limit).unwrap_or(f64::INFINITY);
         if largest(samples.iter().map(|sample| sample.input.efforts[slot])) < 1.5 * peak {
             for (sample, factor) in samples.iter_mut().zip([1.1, -1.2, 1.3, -1.5]) {
-                sample.input.efforts[slot] = factor * peak;
+                sample.input.efforts[slot] = (factor * peak).clamp(-most, most);
             }
         }
     }

@@ -18,7 +18,7 @@ const WEIGHTS: [f64; LEVELS] = [-1.0 / 21.0, 2.0 / 3.0, -8.0 / 3.0, 64.0 / 21.0]
 const CRUDER_WEIGHTS: [f64; LEVELS] = [0.0, 1.0 / 3.0, -2.0, 8.0 / 3.0];
 
 /// Four steps, each half the one before.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Halvings {
     /// A power of two. Some engines count time in whole nanoseconds, and some pay for each
     /// distinct step, of which halvings then share most.
@@ -81,8 +81,14 @@ pub(crate) struct Response {
     pub doubt: DVector<f64>,
     /// The rate at which the positions changed.
     pub position_rates: DVector<f64>,
+    /// The same over the first step alone, at its longest.
+    pub first_rates: DVector<f64>,
+    /// The change of velocity that a step makes however short it is. A correct engine has none.
+    pub jumps: DVector<f64>,
     /// The velocities that the engine reported.
     pub velocities: DVector<f64>,
+    /// Whether a step in motion left every velocity just as it was.
+    pub stalled: bool,
     /// How long a step lasts, in s, if the engine went just as far in each of the four.
     pub fixed_step: Option<f64>,
 }
@@ -102,11 +108,11 @@ pub(crate) fn measure(
     let probe = |entry: &(usize, usize)| {
         let sample = &samples[entry.0];
         let conditions = Conditions { gravity, timestep: timestep(entry) };
-        let steps = pace.measured_step(sample) + 1;
-        Probe { conditions, state: sample.state.clone(), input: sample.input.clone(), steps }
+        sample.probe(conditions, pace.measured_step(sample) + 1)
     };
 
     let mut steps: Vec<Vec<Step>> = samples.iter().map(|_| Vec::with_capacity(LEVELS)).collect();
+    let mut first_moves = vec![None; samples.len()];
     while let Some(&(first, _)) = order.first() {
         let batch: Vec<_> = order
             .extract_if(.., |entry| samples[entry.0].targets == samples[first].targets)
@@ -116,11 +122,24 @@ pub(crate) fn measure(
         for (&(index, _), path) in batch.iter().zip(paths(simulation, &probes)?) {
             let [.., before, after] = path.as_slice() else { continue };
             steps[index].push(Step::between(before, after));
+            first_moves[index].get_or_insert_with(|| displacement(&path[0], &path[1]));
         }
     }
-    let respond =
-        |(sample, steps): (&Sample, Vec<Step>)| extrapolate(sample, &steps, pace.halvings(sample));
-    Ok(samples.iter().zip(steps).map(respond).collect())
+    let respond = |((sample, steps), first_move): ((&Sample, Vec<Step>), DVector<f64>)| {
+        extrapolate(sample, &steps, first_move, pace.halvings(sample))
+    };
+    Ok(samples.iter().zip(steps).zip(first_moves.into_iter().flatten()).map(respond).collect())
+}
+
+/// The generalised displacement from one state's positions to another's.
+pub(crate) fn displacement(before: &State, after: &State) -> DVector<f64> {
+    let [from, to] = [before, after].map(|state| state.values().collect::<Vec<_>>());
+    before.coordinates().difference(&from, &to).collect::<Vec<_>>().into()
+}
+
+/// A state's generalised velocities.
+pub(crate) fn velocities(state: &State) -> DVector<f64> {
+    state.generalized_velocities().collect::<Vec<_>>().into()
 }
 
 /// For each probe, its first state and the state after each of its steps.
@@ -149,16 +168,20 @@ struct Step {
 
 impl Step {
     fn between(before: &State, after: &State) -> Self {
-        let [from, to] = [before, after].map(|state| state.values().collect::<Vec<_>>());
         Self {
-            displacement: before.coordinates().difference(&from, &to).collect::<Vec<_>>().into(),
-            velocity_before: before.generalized_velocities().collect::<Vec<_>>().into(),
-            velocity_after: after.generalized_velocities().collect::<Vec<_>>().into(),
+            displacement: displacement(before, after),
+            velocity_before: velocities(before),
+            velocity_after: velocities(after),
         }
     }
 }
 
-fn extrapolate(sample: &Sample, steps: &[Step], halvings: Halvings) -> Response {
+fn extrapolate(
+    sample: &Sample,
+    steps: &[Step],
+    first_move: DVector<f64>,
+    halvings: Halvings,
+) -> Response {
     let limit = |weights: [f64; LEVELS], value: &dyn Fn(&Step, f64) -> DVector<f64>| {
         let term = |level: usize| value(&steps[level], halvings.step(level)) * weights[level];
         (0..LEVELS).map(term).sum::<DVector<f64>>()
@@ -176,6 +199,10 @@ fn extrapolate(sample: &Sample, steps: &[Step], halvings: Halvings) -> Response 
             .then(|| displacement.dot(velocity_after) / velocity_after.norm_squared()),
         doubt: &accelerations - limit(CRUDER_WEIGHTS, &acceleration),
         position_rates: limit(WEIGHTS, &|step, seconds| &step.displacement / seconds),
+        stalled: !sample.at_rest()
+            && steps.iter().any(|step| step.velocity_after == step.velocity_before),
+        first_rates: first_move / halvings.longest(),
+        jumps: limit(WEIGHTS, &|step, _| &step.velocity_after - &step.velocity_before),
         velocities: limit(WEIGHTS, &|step, _| step.velocity_before.clone()),
         sample: Sample { accelerations: accelerations.data.into(), sliding, ..sample.clone() },
     }

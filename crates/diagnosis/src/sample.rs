@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use backend::Simulation;
-use model::{Feature, Input, Mechanism, State, Targets};
+use backend::{Probe, Simulation};
+use model::{Conditions, Input, Mechanism, State, Targets};
+use nalgebra::Vector3;
 
 use crate::Result;
 
@@ -18,6 +19,8 @@ pub(crate) struct Sample {
     pub accelerations: Vec<f64>,
     /// The direction in which each joint slides: 1, −1, or 0 if it sticks or turns round.
     pub sliding: Vec<f64>,
+    /// How its gravity differs from the model's, where samples under two are fitted together.
+    pub added_gravity: Vector3<f64>,
 }
 
 impl Sample {
@@ -25,10 +28,14 @@ impl Sample {
     pub(crate) fn unaccelerated(mechanism: &Mechanism, state: State) -> Self {
         let (joints, dofs) = (state.positions.len(), state.coordinates().dofs());
         let (input, accelerations) = (Input::zero(joints), vec![0.0; dofs]);
-        let targets =
-            mechanism.has(Feature::Servos).then(|| Targets::holding(&state.positions).into());
+        let targets = mechanism.takes_targets().then(|| mechanism.holding(&state.positions).into());
         let sliding = state.velocities.iter().copied().map(sign).collect();
-        Self { state, input, targets, accelerations, sliding }
+        Self { state, input, targets, accelerations, sliding, added_gravity: Vector3::zeros() }
+    }
+
+    /// A few steps from it.
+    pub(crate) fn probe(&self, conditions: Conditions, steps: usize) -> Probe {
+        Probe { conditions, state: self.state.clone(), input: self.input.clone(), steps }
     }
 
     pub(crate) fn at_rest(&self) -> bool {

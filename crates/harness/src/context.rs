@@ -22,6 +22,12 @@ pub(crate) struct Contender {
     pub(crate) engine: Result<Engine, EngineError>,
 }
 
+impl Contender {
+    pub(crate) fn loads_in_turn(&self) -> bool {
+        self.engine.as_ref().is_ok_and(Engine::loads_in_turn)
+    }
+}
+
 impl Context {
     pub(crate) fn new(project: Project, backends: &[Arc<dyn Backend>]) -> Self {
         let mut backends = backends.to_vec();
@@ -34,7 +40,13 @@ impl Context {
     }
 
     pub(crate) fn engine(&self, spec: &EngineSpec) -> Result<Engine, EngineError> {
-        Engine::new(self.backend(&spec.name)?, spec.clone())
+        let mut found = spec.clone();
+        // The project's loaders lie beside its file, wherever the command runs.
+        let loaders = found.options.pairs.iter_mut().filter(|(key, _)| key == "load");
+        for (_, loader) in loaders.filter(|_| self.project.engines.contains(spec)) {
+            *loader = self.project.folder().join(&loader).to_string_lossy().into_owned();
+        }
+        Engine::new(self.backend(&spec.name)?, found)
     }
 
     /// The engines on the command line, or else the project's, or else the command's defaults.

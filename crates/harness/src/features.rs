@@ -11,8 +11,8 @@ use results::record::{InputKey, Part, Quantity, ScenarioRecord};
 /// A feature that a robot's file can declare.
 pub(crate) fn enforceable(name: &str) -> Result<Feature, Diagnostic> {
     match name.parse()? {
-        Feature::Servos => Err(Diagnostic::new(
-            "a URDF has no gains, so there are no servos to enforce",
+        Feature::Servos | Feature::GeneralActuators => Err(Diagnostic::new(
+            "a URDF has no gains, so there are no servos to enforce, and those of an MJCF file always act",
             "give gains with `check --servo KP,KD`, or with `kp` and `kd` in a scenario",
         )),
         feature => Ok(feature),

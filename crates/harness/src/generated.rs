@@ -58,10 +58,11 @@ impl Output<'_> {
 /// A saved scenario's text for a new place, from which it still finds its robot.
 fn moved(text: &str, old: Place<'_>, new: Place<'_>) -> String {
     let relocate = |line: &str| {
-        let written = line.parse::<toml::Table>().ok()?.remove("urdf")?;
+        let mut entry = line.parse::<toml::Table>().ok()?.into_iter();
+        let (key, written) = entry.find(|(key, _)| key == "urdf" || key == "file")?;
         let robot = folder_of(old).join(written.as_str()?);
         let path = robot.exists().then(|| seen_from(new, &robot))?;
-        Some(format!("urdf = {}\n", toml::Value::from(path.to_str()?)))
+        Some(format!("{key} = {}\n", toml::Value::from(path.to_str()?)))
     };
     text.split_inclusive('\n').map(|line| relocate(line).unwrap_or_else(|| line.into())).collect()
 }

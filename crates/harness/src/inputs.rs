@@ -1,13 +1,13 @@
 //! From the paths that a user gives to the scenarios and robots to run, each with its name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use model::Diagnostic;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::item::{Item, RobotOptions};
-use crate::{project, suite};
+use crate::{project, robot_folder, suite};
 
 /// Files of other tools that are found beside scenarios.
 const NOT_SCENARIOS: [&str; 5] =
@@ -25,7 +25,23 @@ pub(crate) fn scenarios(paths: &[PathBuf]) -> Result<Vec<Item>, Diagnostic> {
 }
 
 pub(crate) fn robots(paths: &[PathBuf], settings: &RobotOptions) -> Result<Vec<Item>, Diagnostic> {
-    expand(paths, Some(settings))
+    let mut items = expand(paths, Some(settings))?;
+    tell_formats_apart(&mut items);
+    Ok(items)
+}
+
+/// Where one robot comes in several formats, each file but the URDF keeps its ending in its name.
+pub(crate) fn tell_formats_apart(items: &mut [Item]) {
+    let mut endings = BTreeMap::<String, BTreeSet<String>>::new();
+    let ending = |file: &Path| file.extension().unwrap_or_default().to_string_lossy().into_owned();
+    for item in items.iter() {
+        endings.entry(item.name.clone()).or_default().extend(item.file.as_deref().map(ending));
+    }
+    for item in items.iter_mut().filter(|item| endings[&item.name].len() > 1) {
+        if let Some(file) = item.file.as_deref().filter(|file| !robot_folder::is_urdf(file)) {
+            item.name = format!("{}.{}", item.name, ending(file));
+        }
+    }
 }
 
 /// Results and baselines go by name, so no two items may share one.
@@ -67,13 +83,15 @@ fn expand(paths: &[PathBuf], check: Option<&RobotOptions>) -> Result<Vec<Item>, 
 }
 
 fn folder(folder: &Path, check: Option<&RobotOptions>) -> Result<Vec<Item>, Diagnostic> {
-    // A plain `.xacro` in a folder is taken for a file of macros.
-    let is_robot =
-        |name: &str| [".urdf", ".urdf.xacro"].iter().any(|end| name.to_lowercase().ends_with(end));
-    let is_scenario =
-        |name: &str| name.to_lowercase().ends_with(".toml") && !NOT_SCENARIOS.contains(&name);
+    let is_scenario = |file: &Path| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        name.to_lowercase().ends_with(".toml") && !NOT_SCENARIOS.contains(&&*name)
+    };
     let (kind, endings, files) = match check {
-        Some(_) => ("robots", ".urdf or .urdf.xacro", files_in(folder, is_robot)?),
+        Some(options) => {
+            let files = files_in(folder, robot_folder::may_be_robot)?;
+            ("robots", robot_folder::ENDINGS, robot_folder::robots_among(files, &options.reading))
+        }
         None => ("scenarios", ".toml", files_in(folder, is_scenario)?),
     };
     if files.is_empty() {
@@ -90,13 +108,13 @@ fn folder(folder: &Path, check: Option<&RobotOptions>) -> Result<Vec<Item>, Diag
     Ok(files.into_iter().map(item).collect())
 }
 
-fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, Diagnostic> {
+fn files_in(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Diagnostic> {
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry)) {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry) if !wanted(&entry.file_name().to_string_lossy()) => {}
+            Ok(entry) if !wanted(entry.path()) => {}
             Ok(entry) => files.push(entry.into_path()),
             Err(error) if error.loop_ancestor().is_some() => {}
             Err(error) => {
@@ -106,8 +124,7 @@ fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>
                     return Err(Diagnostic::new(message, "make it readable").in_file(path));
                 }
                 // A link to nowhere is refused by name when it is read.
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                files.extend(wanted(&name).then(|| path.to_owned()));
+                files.extend(wanted(path).then(|| path.to_owned()));
             }
         }
     }

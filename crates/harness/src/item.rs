@@ -4,17 +4,22 @@ use std::path::{Path, PathBuf};
 
 use judge::{Refusal, Settings, Trial};
 use model::scenario::{Scenario, Tolerance};
-use model::{Diagnostic, Disk, Feature, RobotFile};
+use model::{Diagnostic, Disk, Feature, ReadOptions, RobotFile};
 
+use crate::choices::Choices;
 use crate::features::{Gains, LeftOut};
 use crate::suite;
 
 /// How `check` reads and treats a robot.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub(crate) struct RobotOptions {
+    /// All but the step.
     pub(crate) settings: Settings,
-    pub(crate) floating_base: bool,
-    pub(crate) xacro_args: Vec<(String, String)>,
+    /// Without one, the step is the file's own, or else the default.
+    pub(crate) timestep: Option<f64>,
+    /// Without a word, the base is as the file has it.
+    pub(crate) floating_base: Option<bool>,
+    pub(crate) reading: ReadOptions,
     pub(crate) enforce: Vec<Feature>,
     pub(crate) servo: Option<Gains>,
 }
@@ -26,14 +31,22 @@ impl RobotOptions {
         if (1e-9..=1.0).contains(&seconds) { Ok(seconds) } else { Err(fix) }
     }
 
+    pub(crate) fn settings_for(&self, robot: &RobotFile) -> Settings {
+        let own = robot.timestep.filter(|&step| Self::timestep(step).is_ok());
+        let mut settings = self.settings.clone();
+        settings.timestep =
+            self.timestep.or(settings.fixed.timestep).or(own).unwrap_or(settings.timestep);
+        settings
+    }
+
     pub(crate) fn read(&self, file: &Path) -> Result<RobotFile, Diagnostic> {
         if file.extension().is_some_and(|ending| ending == "toml") {
             let fix = "use `harness run` for a scenario";
             return Err(Diagnostic::new("this is a scenario, not a robot", fix).in_file(file));
         }
-        let mut robot = RobotFile::read_with(file, &self.xacro_args, &Disk)?
-            .with_floating_base(self.floating_base)
-            .enforcing(&self.enforce)?;
+        let robot = RobotFile::read_with(file, &self.reading, &Disk)?;
+        let floats = self.floating_base.unwrap_or(robot.mechanism.coordinates().floating_base());
+        let mut robot = robot.with_floating_base(floats).enforcing(&self.enforce)?;
         self.servo.iter().for_each(|gains| gains.fit_to(&mut robot));
         Ok(robot)
     }
@@ -52,7 +65,13 @@ pub(crate) struct Item {
 }
 
 /// An item that is ready for any engine, or why it cannot be.
-pub(crate) type Preparation = Result<(Trial, LeftOut), Refusal>;
+pub(crate) type Preparation = Result<(Trial, Choices), Refusal>;
+
+/// An item that has been read.
+enum Contents {
+    Robot(Box<RobotFile>, Settings),
+    Scenario(Scenario),
+}
 
 impl Item {
     /// A scenario's file or, where there is no such file, the built-in scenario of that name.
@@ -77,7 +96,9 @@ impl Item {
 
     fn read_whole_scenario(&self) -> Result<Scenario, Diagnostic> {
         let Some(file) = &self.file else { return suite::read(&self.name) };
-        if file.extension().is_some_and(|ending| ending == "urdf" || ending == "xacro") {
+        if file.extension().is_some_and(|ending| {
+            ["urdf", "xacro", "xml", "mjcf", "sdf"].iter().any(|it| ending == *it)
+        }) {
             let fix = "use `harness check` for a robot, or name it in a scenario under [robot]";
             return Err(Diagnostic::new("this is a robot, not a scenario", fix).in_file(file));
         }
@@ -97,20 +118,43 @@ impl Item {
 
     /// The same, without these features.
     pub(crate) fn prepare(&self, tolerance: Tolerance, without: &[Feature]) -> Preparation {
+        let (contents, choices) = self.read(tolerance, without)?;
+        let trial = match contents {
+            Contents::Robot(robot, settings) => Trial::of_robot(*robot, &settings),
+            Contents::Scenario(scenario) => Trial::of_scenario(scenario),
+        };
+        Ok((trial?, choices))
+    }
+
+    /// Of all that its runs depend on, and 0 if it cannot be read.
+    pub(crate) fn checksum(&self, tolerance: Tolerance, without: &[Feature]) -> u32 {
+        self.read(tolerance, without).map_or(0, |(contents, _)| match contents {
+            Contents::Robot(robot, settings) => Trial::checksum_of_robot(&robot, &settings),
+            Contents::Scenario(scenario) => Trial::checksum_of_scenario(&scenario),
+        })
+    }
+
+    fn read(
+        &self,
+        tolerance: Tolerance,
+        without: &[Feature],
+    ) -> Result<(Contents, Choices), Diagnostic> {
         if let (Some(options), Some(file)) = (&self.check, &self.file) {
-            let mut settings = options.settings.clone();
-            settings.tolerance = tolerance;
             let robot = options.read(file)?;
+            let mut settings = options.settings_for(&robot);
+            settings.tolerance = settings.tolerance.or(tolerance);
             let left_out = LeftOut::of(Some(&robot), without);
             let mut robot = robot.without(without);
             // A joint that has stopped following another gets a servo too.
             let servo = options.servo.filter(|_| !without.contains(&Feature::Servos));
             servo.iter().for_each(|gains| gains.fit_to(&mut robot));
-            return Ok((Trial::of_robot(robot, &settings)?, left_out));
+            let choices = Choices::new(Some(&robot), left_out, settings.tolerance);
+            return Ok((Contents::Robot(robot.into(), settings), choices));
         }
         let (mut scenario, left_out) = self.read_scenario(without)?;
         scenario.tolerance = scenario.tolerance.or(tolerance);
-        Ok((Trial::of_scenario(scenario)?, left_out))
+        let choices = Choices::new(scenario.robot(), left_out, scenario.tolerance);
+        Ok((Contents::Scenario(scenario), choices))
     }
 
     pub(crate) fn lone_file(path: &Path, check: Option<&RobotOptions>) -> Self {

@@ -1,8 +1,9 @@
-//! Checks that physics engines simulate the model in your URDF, against an exact reference.
+//! Checks that physics engines simulate the model in your robot file, against an exact reference.
 //!
 //! This is the `harness` command as a library, so that a program can add an engine of its own:
 //! implement [`backend::Backend`], and hand it to [`Harness::with_backend`].
 
+mod choices;
 mod cli;
 mod console;
 mod context;
@@ -12,7 +13,9 @@ mod generated;
 mod inputs;
 mod item;
 mod omissions;
+mod pair;
 mod project;
+mod robot_folder;
 mod session;
 mod suite;
 

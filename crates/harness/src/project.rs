@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use backend::{EngineError, EngineSpec};
 use model::scenario::Tolerance;
-use model::{Diagnostic, Disk};
+use model::{Diagnostic, Disk, ReadOptions};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::features;
 use crate::item::{RobotOptions, folder_of};
+use crate::pair::Pair;
 
 pub(crate) const FILE_NAME: &str = "harness.toml";
 pub(crate) const FORMAT: u32 = 1;
@@ -27,12 +28,16 @@ struct ProjectFile {
     /// Scenario files, and folders of them.
     #[serde(default)]
     scenarios: Vec<PathBuf>,
-    /// Robot files, and folders of them, to check on a fixed base.
+    /// Robot files, and folders of them, to check on a fixed base unless the file leaves it free.
     #[serde(default)]
     robots: Vec<PathBuf>,
     /// Robot files, and folders of them, to check on a free base.
     #[serde(default)]
     floating_robots: Vec<PathBuf>,
+    /// Pairs of robot files that should be the same machine.
+    #[serde(default)]
+    #[schemars(with = "Vec<PairTable>")]
+    pairs: Vec<Spanned<PairTable>>,
     /// Whether to run the built-in suite beside the scenarios and robots.
     #[serde(default)]
     built_in: bool,
@@ -59,11 +64,16 @@ struct ProjectFile {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CheckTable {
-    /// The engines' step, in s.
+    /// The engines' step, in s. The default is each file's own, or 0.001.
     #[schemars(with = "Option<f64>")]
     timestep: Option<Spanned<f64>>,
     /// Chooses the states and the motions.
     seed: Option<u64>,
+    /// Fixes the root link of each of `robots`, even where its file leaves it free.
+    #[serde(default)]
+    fixed_base: bool,
+    /// Which model to take from a world, or which tree of bodies from a scene.
+    model: Option<String>,
     /// Arguments for xacro files.
     #[serde(default)]
     xacro_args: BTreeMap<String, String>,
@@ -71,6 +81,26 @@ struct CheckTable {
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     enforce: Vec<Spanned<String>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PairTable {
+    /// The first file. Differences are given in its frames, signs and zeros.
+    a: PathBuf,
+    /// The second file.
+    b: PathBuf,
+    /// Its name in reports and in the baseline. The default is made of the two files' names.
+    name: Option<String>,
+    /// Relative differences up to this size are passed over. The default is 1e-4.
+    tolerance: Option<f64>,
+    /// Joints that must pair: each name in `a`, with its name in `b`.
+    #[serde(default)]
+    joints: BTreeMap<String, String>,
+    /// Which model to take from `a`, if it is a world or a scene.
+    model_a: Option<String>,
+    /// Which model to take from `b`.
+    model_b: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -93,6 +123,7 @@ pub(crate) struct Project {
     pub(crate) scenarios: Vec<PathBuf>,
     pub(crate) robots: Vec<PathBuf>,
     pub(crate) floating_robots: Vec<PathBuf>,
+    pub(crate) pairs: Vec<Pair>,
     pub(crate) built_in: bool,
     pub(crate) engines: Vec<EngineSpec>,
     pub(crate) baseline: Option<PathBuf>,
@@ -128,17 +159,19 @@ impl Project {
         let engines = file.engines.iter().map(|spec| source.engine(spec));
         let tolerance = file.tolerance.map(|table| source.tolerance(&table));
         let adapters = file.adapters.into_iter().map(|entry| source.adapter(entry));
+        let check = source.check_settings(file.check)?;
         Ok(Self {
             file: Some(path.into()),
             scenarios: located(file.scenarios),
             robots: located(file.robots),
             floating_robots: located(file.floating_robots),
+            pairs: source.pairs(&file.pairs, folder, &check.reading)?,
             built_in: file.built_in,
             engines: engines.collect::<Result<_, _>>()?,
             baseline: file.baseline.map(|path| folder.join(path)),
             out: file.out.map(|path| folder.join(path)),
             tolerance: tolerance.transpose()?.unwrap_or_default(),
-            check: source.check_settings(file.check)?,
+            check,
             adapters: adapters.collect::<Result<_, _>>()?,
         })
     }
@@ -176,6 +209,10 @@ impl Source<'_> {
     }
 
     fn tolerance(&self, table: &Spanned<Tolerance>) -> Result<Tolerance, Diagnostic> {
+        if let Some(share) = table.get_ref().model {
+            Tolerance::checked_model(share)
+                .map_err(|fix| self.refuse(table, format!("`tolerance.model` is {share}"), fix))?;
+        }
         let unusable =
             table.get_ref().given().find(|(_, value)| !(*value > 0.0 && value.is_finite()));
         let Some((key, value)) = unusable else { return Ok(*table.get_ref()) };
@@ -189,14 +226,54 @@ impl Source<'_> {
             RobotOptions::timestep(*step.get_ref())
                 .map_err(|fix| self.refuse(&step, format!("`check.timestep` is {step}"), fix))
         });
-        options.settings.timestep = timestep.transpose()?.unwrap_or(options.settings.timestep);
+        options.timestep = timestep.transpose()?;
+        options.floating_base = table.fixed_base.then_some(false);
         options.settings.seed = table.seed.unwrap_or(options.settings.seed);
         let enforced = table.enforce.iter().map(|name| {
             features::enforceable(name.get_ref())
                 .map_err(|fault| self.refuse(name, fault.message, &fault.fix))
         });
         options.enforce = enforced.collect::<Result<_, _>>()?;
-        Ok(RobotOptions { xacro_args: table.xacro_args.into_iter().collect(), ..options })
+        options.reading.xacro_args = table.xacro_args.into_iter().collect();
+        options.reading.model = table.model;
+        Ok(options)
+    }
+
+    fn pairs(
+        &self,
+        tables: &[Spanned<PairTable>],
+        folder: &Path,
+        reading: &ReadOptions,
+    ) -> Result<Vec<Pair>, Diagnostic> {
+        let mut pairs: Vec<Pair> = Vec::new();
+        for at in tables {
+            let PairTable { a, b, name, tolerance, joints, model_a, model_b } = at.get_ref();
+            let [name_a, name_b] =
+                [a, b].map(|file| file.file_name().unwrap_or_default().display());
+            let name = name.clone().unwrap_or_else(|| format!("{name_a} and {name_b}"));
+            if name.is_empty() || pairs.iter().any(|pair| pair.name == name) {
+                let message = format!("`{name}` does not tell this pair from the others");
+                return Err(self.refuse(at, message, "give it a `name` of its own"));
+            }
+            let mut options = robot_diff::Options::default();
+            let share = tolerance.unwrap_or(options.tolerance);
+            options.tolerance = Pair::tolerance(share).map_err(|fix| {
+                self.refuse(at, format!("the `tolerance` of this pair is {share}"), fix)
+            })?;
+            (options.pairs, options.motions) = (joints.clone().into_iter().collect(), true);
+            let reading = [model_a, model_b].map(|model| {
+                let mut reading = reading.clone();
+                reading.model.clone_from(model);
+                reading
+            });
+            pairs.push(Pair {
+                name,
+                files: [a, b].map(|file| folder.join(file)),
+                reading,
+                options,
+            });
+        }
+        Ok(pairs)
     }
 
     fn adapter(

@@ -71,12 +71,14 @@ impl<'a> Session<'a> {
         let mut work: Vec<_> = items.iter().enumerate().map(share).collect();
         work.retain(|(.., contenders)| !contenders.is_empty());
         self.progress.set_length(work.iter().map(|(.., contenders)| contenders.len() as u64).sum());
-        let outcomes: Vec<Outcome> = work
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|(item, ready, contenders)| self.run_item(item, ready, &contenders))
-            .collect::<Result<_, _>>()?;
-        let (records, runs): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+        let run =
+            |(item, ready, contenders): (_, _, Vec<_>)| self.run_item(item, ready, &contenders);
+        let outcomes: Result<Vec<Outcome>, _> =
+            match self.contenders.iter().any(Contender::loads_in_turn) {
+                true => work.into_iter().map(run).collect(),
+                false => work.into_par_iter().with_max_len(1).map(run).collect(),
+            };
+        let (records, runs): (Vec<_>, Vec<_>) = outcomes?.into_iter().unzip();
         let mut results = Results::new(records.into_iter().flatten().collect(), runs.concat());
         results.selection = selection;
         Ok(results)
@@ -90,7 +92,7 @@ impl<'a> Session<'a> {
     ) -> Result<Outcome, Diagnostic> {
         self.progress.set_message(report::inert(&item.name));
         let prepare = || item.prepare(self.project.tolerance, self.without);
-        let (trial, left_out) = match ready.unwrap_or_else(prepare) {
+        let (trial, choices) = match ready.unwrap_or_else(prepare) {
             Ok(prepared) => prepared,
             Err(refusal) => {
                 refusal.warnings.iter().for_each(|warning| self.warn(&warning.into(), item));
@@ -107,8 +109,8 @@ impl<'a> Session<'a> {
         (record.name, record.file) = (item.name.clone(), item.file.as_deref().map(slashed));
         record.robot_file = item.file.as_ref().and(robot).map(|robot| slashed(&robot.path));
         record.warnings.iter().for_each(|warning| self.warn(warning, item));
-        left_out.add_to(&mut record);
-        if let Some(note) = left_out.note() {
+        choices.add_to(&mut record);
+        if let Some(note) = choices.left_out.note() {
             self.say_once(console::note, format!("{}: {note}", item.name));
         }
         let (mut runs, traces): (Vec<_>, Vec<_>) = contenders
@@ -143,7 +145,10 @@ impl<'a> Session<'a> {
         }
         self.progress.inc(1);
         (run.scenario, run.engine) = (item.name.clone(), contender.spec.clone());
-        run.command = self.command(item, &contender.spec);
+        // No command can reach a simulator that lives in its caller.
+        if !contender.loads_in_turn() {
+            run.command = self.command(item, &contender.spec);
+        }
         run
     }
 
@@ -162,21 +167,30 @@ impl<'a> Session<'a> {
             option("--without", listed(self.without));
         }
         if let Some(options) = &item.check {
-            let RobotOptions { settings, floating_base, xacro_args, enforce, servo } = options;
+            let RobotOptions { settings, timestep, floating_base, reading, enforce, servo } =
+                options;
             if *enforce != self.project.check.enforce {
                 option("--enforce", listed(enforce));
             }
             servo.iter().for_each(|gains| option("--servo", gains.to_string()));
-            if settings.timestep != self.project.check.settings.timestep {
-                option("--timestep", settings.timestep.to_string());
+            if let Some(step) = timestep.filter(|_| *timestep != self.project.check.timestep) {
+                option("--timestep", step.to_string());
             }
+            reading.model.iter().for_each(|model| option("--model", model.clone()));
             if settings.seed != self.project.check.settings.seed {
                 option("--seed", settings.seed.to_string());
             }
-            xacro_args
+            if let Some(share) = settings.tolerance.model {
+                option("--model-tolerance", format!("{share:e}"));
+            }
+            reading
+                .xacro_args
                 .iter()
                 .for_each(|(key, value)| option("--xacro-arg", format!("{key}={value}")));
-            words.extend(floating_base.then(|| "--floating-base".into()));
+            words.extend(
+                floating_base
+                    .map(|floats| if floats { "--floating-base" } else { "--fixed-base" }.into()),
+            );
         }
         shell_words::join(words)
     }

@@ -5,6 +5,7 @@ use results::ExitCode;
 use results::record::{CheckKind, Finding};
 use serde::Serialize;
 
+use crate::findings::Purpose;
 use crate::sweep::{self, LargestStep, Point, Sweeper};
 use crate::{Result, Stability, Trial};
 
@@ -44,7 +45,7 @@ impl Trial {
     /// # Errors
     /// If the engine gives no result.
     pub fn converge(&self, engine: &Engine, most_steps: usize) -> Result<Convergence> {
-        let mut run = self.judge(engine).run;
+        let mut run = self.judge_for(engine, Purpose::Sweep).run;
         let finished = run.checks.iter().any(|check| check.kind == CheckKind::Reproducibility);
         if let Some(error) = run.error.filter(|_| !finished) {
             return Err(EngineError::Failed(error.problem.to_string()));
@@ -58,7 +59,7 @@ impl Trial {
         let points = sweeper.sweep()?;
         let order = sweep::order(&points);
         let sought = run.findings.is_empty()
-            && reference.experiment().scenario.tolerance != Default::default();
+            && reference.experiment().scenario.tolerance.given().next().is_some();
         Ok(Convergence {
             engine: run.engine,
             engine_version: run.engine_version,

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 /// A slide moves by this many metres where a hinge turns by a radian.
 const METRES_PER_RADIAN: f64 = 0.1;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Dice<'a> {
     pub(crate) mechanism: &'a Mechanism,
     pub(crate) seed: u64,
@@ -68,7 +69,7 @@ impl Dice<'_> {
 
     /// From 0.5 to 1 in size, so that nothing is left out, with either sign. It goes by the name,
     /// so that reordering a file or adding a joint leaves the other joints' draws as they are.
-    fn draw(&self, purpose: &str, name: &str) -> f64 {
+    pub(crate) fn draw(&self, purpose: &str, name: &str) -> f64 {
         let key = Sha256::digest(format!("{} {purpose}\0{name}", self.seed));
         let thousandths: i32 = ChaCha8Rng::from_seed(key.into()).random_range(-500..500);
         f64::from(thousandths + if thousandths < 0 { -500 } else { 500 }) / 1000.0

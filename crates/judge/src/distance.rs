@@ -19,7 +19,15 @@ pub(crate) enum Quantity {
 }
 
 impl Quantity {
-    const COUNT: usize = Self::Still as usize + 1;
+    pub(crate) const COUNT: usize = Self::Still as usize + 1;
+    pub(crate) const ALL: [Self; Self::COUNT] = [
+        Self::Angle,
+        Self::Length,
+        Self::AngularVelocity,
+        Self::LinearVelocity,
+        Self::Energy,
+        Self::Still,
+    ];
 
     pub(crate) fn position(motion: Motion) -> Self {
         if motion == Motion::Turn { Self::Angle } else { Self::Length }
@@ -55,6 +63,11 @@ impl Sizes {
     #[must_use]
     pub(crate) fn max(self, other: Self) -> Self {
         Self(std::array::from_fn(|index| self.0[index].max(other.0[index])))
+    }
+
+    #[must_use]
+    pub(crate) fn times(self, factor: f64) -> Self {
+        Self(self.0.map(|size| factor * size))
     }
 
     /// The largest of each over several.

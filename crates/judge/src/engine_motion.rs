@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use backend::Precision;
 use model::States;
 use results::record::{Check, CheckKind};
-use results::{Table, Trace};
+use results::{Problem, Table, Trace};
 
-use crate::ReferenceMotion;
+use crate::allowance::Profile;
 use crate::distance::{self, Quantity, Sizes};
 use crate::limits::Limit;
+use crate::obedience::Obeyed;
+use crate::restarts::Restarts;
 use crate::truth::ROUND_OFF_SPREAD;
+use crate::{Experiment, ReferenceMotion};
 
 /// How many positions a baseline keeps of a motion.
 const BASELINE_SAMPLES: usize = 3;
@@ -20,12 +23,19 @@ const LARGEST_AMPLIFICATION: f64 = 1e4;
 
 /// What an engine did in one motion.
 pub struct EngineMotion<'a> {
+    /// What the engine was asked to do.
+    pub(crate) experiment: &'a Experiment,
+    /// What it is held to: that, or the same with the declared efforts in force.
     pub(crate) reference: &'a ReferenceMotion,
-    pub(crate) precision: Precision,
+    pub(crate) profile: Profile,
     pub(crate) states: States,
     /// At each sample.
     pub(crate) errors: Vec<Sizes>,
     pub(crate) limits: Vec<Limit>,
+    /// The last sample at which positions are compared with the truth.
+    pub(crate) horizon: usize,
+    pub(crate) obeyed: Obeyed,
+    pub(crate) restarts: Option<Restarts>,
 }
 
 impl ReferenceMotion {
@@ -35,12 +45,51 @@ impl ReferenceMotion {
     /// # Panics
     /// If the states are those of another robot.
     pub fn compare(&self, states: States, precision: Precision) -> EngineMotion<'_> {
-        let (errors, limits) = (self.errors(&states), self.limits(precision));
-        EngineMotion { reference: self, precision, states, errors, limits }
+        self.hold(states, Profile { precision, stock: false })
+    }
+
+    pub(crate) fn hold(&self, states: States, profile: Profile) -> EngineMotion<'_> {
+        let motion = EngineMotion::new(self.experiment(), self, states, profile, Obeyed::default());
+        if motion.passed() { motion } else { motion.as_obeying_limits().unwrap_or(motion) }
     }
 }
 
-impl EngineMotion<'_> {
+impl<'a> EngineMotion<'a> {
+    pub(crate) fn new(
+        experiment: &'a Experiment,
+        reference: &'a ReferenceMotion,
+        states: States,
+        profile: Profile,
+        obeyed: Obeyed,
+    ) -> Self {
+        let (errors, mut limits) = (reference.errors(&states), reference.limits(profile));
+        let mut horizon = match experiment.scenario.tolerance.position {
+            Some(_) => experiment.last_sample(),
+            None => reference.derived_horizon(profile),
+        };
+        if let Some(last) = obeyed.last_free_sample() {
+            horizon = horizon.min(last);
+            limits.iter_mut().for_each(|limit| limit.last_sample = limit.last_sample.min(last));
+            limits.retain(|_| last > 0);
+        }
+        let restarts = None;
+        let mut motion = Self {
+            experiment,
+            reference,
+            profile,
+            states,
+            errors,
+            limits,
+            horizon,
+            obeyed,
+            restarts,
+        };
+        if motion.passed() {
+            motion.restarts = Restarts::of(&motion);
+        }
+        motion
+    }
+
     /// The sample at which the state stopped being finite.
     pub(crate) fn diverged_at(&self) -> Option<usize> {
         (self.errors.last() == Some(&Sizes::INFINITE)).then(|| self.errors.len() - 1)
@@ -66,8 +115,18 @@ impl EngineMotion<'_> {
         })
     }
 
-    /// Why the reference is too inexact to decide a limit that the user set, if it is.
-    pub(crate) fn undecidable(&self) -> Option<String> {
+    /// Why the motion decides nothing, if it does not.
+    pub(crate) fn undecidable(&self) -> Option<Problem> {
+        let problem =
+            |message, fix: &str| Problem { message, fix: fix.into(), ..Problem::default() };
+        if self.obeyed.last_free_sample() == Some(0) {
+            let message = "nothing can be compared: from its first step the engine holds a joint \
+                           to its declared speed limit, which the reference leaves out";
+            return Some(problem(
+                message.into(),
+                "start more slowly, or raise the limit in the file",
+            ));
+        }
         if self.limits.iter().any(|limit| self.first_breach(limit).is_some()) {
             return None;
         }
@@ -75,10 +134,14 @@ impl EngineMotion<'_> {
             let doubt = self.reference.truth.own_error(limit.quantity, limit.last_sample);
             let (name, unit) = (&limit.kind, limit.quantity.unit());
             (limit.largest(&self.errors) + doubt > limit.tolerance).then(|| {
-                format!(
+                let message = format!(
                     "the reference cannot decide the {name} tolerance of {:.1e} {unit}: its own \
                      error may reach {doubt:.1e} {unit}",
                     limit.tolerance
+                );
+                problem(
+                    message,
+                    "widen the tolerance, or shorten the duration if the motion is chaotic",
                 )
             })
         })
@@ -106,7 +169,19 @@ impl EngineMotion<'_> {
         };
         let reason = "Every state must be a finite number, past the horizon too.";
         let finite = self.diverged_at().map(|sample| check(CheckKind::Finite, reason, sample));
-        self.limits.iter().map(within).chain(finite).collect()
+        let bounded = self.bounded(check(CheckKind::Bounded, "", self.experiment.last_sample()));
+        let restarted = self.restarts.iter().map(|restarts| {
+            restarts.measured(check(CheckKind::Restarted, &restarts.reason, restarts.last_sample))
+        });
+        self.limits.iter().map(within).chain(restarted).chain(bounded).chain(finite).collect()
+    }
+
+    /// Such as `` in the `driven` motion``. Empty for a scenario's only motion.
+    pub(crate) fn place(&self) -> String {
+        match self.reference.name.as_str() {
+            "" => String::new(),
+            name => format!(" in the `{name}` motion"),
+        }
     }
 
     /// Whether every check passes.
@@ -116,7 +191,7 @@ impl EngineMotion<'_> {
 
     /// The largest errors up to the horizon. One that is not finite is left out.
     pub(crate) fn metrics(&self) -> BTreeMap<&'static str, f64> {
-        let horizon = self.reference.horizon();
+        let horizon = self.horizon;
         let Some(errors) = self.errors.get(..=horizon).filter(|_| horizon > 0) else {
             return BTreeMap::new();
         };
@@ -142,7 +217,7 @@ impl EngineMotion<'_> {
             return Vec::new();
         }
         let alone = experiment.mechanism().joints().is_empty();
-        let last = if alone { experiment.last_sample() } else { self.reference.horizon() };
+        let last = if alone { experiment.last_sample() } else { self.horizon };
         let mut dynamics = experiment.dynamics();
         let mut state = experiment.setting().initial.clone();
         let mut vectors = |row| {
@@ -171,7 +246,7 @@ impl EngineMotion<'_> {
     }
 
     pub(crate) fn table(&self) -> Table {
-        let experiment = self.reference.experiment();
+        let experiment = self.experiment;
         let (mut tabulate, errors) =
             (experiment.tabulator(), self.limits.iter().map(Limit::column));
         let mut table = Table::new(experiment.columns().into_iter().chain(errors));
@@ -201,7 +276,7 @@ impl EngineMotion<'_> {
             std::iter::once("time").chain(names).map(value).collect::<Option<Vec<f64>>>()
         };
         let amplified = LARGEST_AMPLIFICATION * truth.likely_round_off(horizon, Precision::F64);
-        let own = ROUND_OFF_SPREAD * truth.likely_round_off(horizon, self.precision);
+        let own = ROUND_OFF_SPREAD * truth.likely_round_off(horizon, self.profile.precision);
         Trace {
             motion: name.clone(),
             table: String::new(),

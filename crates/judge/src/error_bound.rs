@@ -4,12 +4,11 @@ use analytic::ReferenceError;
 
 use analytic::recurrence::Scheme;
 use backend::Precision;
-use model::scenario::RobotScenario;
 use model::{Feature, Mechanism, Motion, States};
 use rayon::prelude::*;
 
 use crate::Experiment;
-use crate::distance::{Quantity, Sizes};
+use crate::distance::{self, Quantity, Sizes};
 use crate::textbook::Textbook;
 use crate::truth::Truth;
 
@@ -40,13 +39,31 @@ impl DampingRate {
     }
 }
 
+/// The largest error of each quantity, and the index of the scheme that made it.
+#[derive(Clone, Copy, Default)]
+struct Worst {
+    errors: Sizes,
+    schemes: [Option<u8>; Quantity::COUNT],
+}
+
+impl Worst {
+    fn raise(&mut self, errors: &Sizes, scheme: Option<u8>) {
+        for quantity in Quantity::ALL {
+            if errors[quantity] > self.errors[quantity] {
+                (self.errors[quantity], self.schemes[quantity as usize]) =
+                    (errors[quantity], scheme);
+            }
+        }
+    }
+}
+
 pub(crate) struct IntegratorErrorBound {
     /// Each scheme's states.
     pub(crate) motions: Vec<(Scheme, States)>,
     /// The last sample that a derived tolerance covers. At 0 it covers none.
     pub(crate) horizon: usize,
-    /// The schemes' largest errors up to the horizon.
-    pub(crate) errors: Sizes,
+    /// For each sample up to the horizon, the largest errors so far.
+    worst: Vec<Worst>,
     /// For each dof, whether both the truth and the schemes leave it where it is.
     pub(crate) still: Vec<bool>,
     /// The largest range of any angle, and of any length, that is not still.
@@ -59,30 +76,45 @@ pub(crate) struct IntegratorErrorBound {
 }
 
 impl IntegratorErrorBound {
-    pub(crate) fn new(truth: &Truth) -> Result<Self, ReferenceError> {
+    /// A stretch of a motion is given the `range` of the whole.
+    pub(crate) fn new(truth: &Truth, range: Option<Sizes>) -> Result<Self, ReferenceError> {
         let experiment = &truth.experiment;
-        let damping_rate =
-            DampingRate(experiment.dynamics().stiffest_rate(&experiment.setting().initial)?);
+        let last = experiment.last_sample();
+        let damping_rate = DampingRate(experiment.dynamics().stiffest_rate(experiment.start())?);
         let motions: Vec<(Scheme, States)> = stable_schemes(experiment, damping_rate)
             .into_par_iter()
-            .map(|scheme| (scheme, Textbook::record(experiment, scheme, experiment.last_sample())))
+            .map(|scheme| (scheme, Textbook::new(experiment, scheme).record(experiment, last)))
             .collect();
         let still = still_dofs(truth, &motions);
-        let mut range = Sizes::default();
-        for (dof, motion) in experiment.mechanism().motions().enumerate().filter(|m| !still[m.0]) {
-            range.raise(Quantity::position(motion), truth.ranges[dof].max(f64::MIN_POSITIVE));
-        }
+        let range = range.unwrap_or_else(|| moving_range(truth, &still));
         let errors: Vec<Vec<Sizes>> =
             motions.iter().map(|(_, states)| truth.errors(states, &[])).collect();
-        let (horizon, errors) = horizon(truth, &errors, &range);
-        let imbalance = imbalance(experiment, &still);
-        Ok(Self { motions, horizon, errors, imbalance, still, range, damping_rate })
+        let worst = up_to_horizon(truth, &errors, &range);
+        let (horizon, imbalance) = (worst.len() - 1, imbalance(experiment, &still));
+        Ok(Self { motions, horizon, worst, imbalance, still, range, damping_rate })
+    }
+
+    /// A quantity's largest error up to a sample inside the horizon, and the scheme that made it.
+    /// `None` is [`half_a_step_late`], or no error at all.
+    pub(crate) fn worst(&self, quantity: Quantity, sample: usize) -> (f64, Option<Scheme>) {
+        let Worst { errors, schemes } = self.worst[sample];
+        let scheme = schemes[quantity as usize].map(|index| self.motions[usize::from(index)].0);
+        (errors[quantity], scheme)
     }
 }
 
-/// Whether it has springs or servos.
+fn moving_range(truth: &Truth, still: &[bool]) -> Sizes {
+    let mut range = Sizes::default();
+    for (dof, motion) in truth.experiment.mechanism().motions().enumerate().filter(|m| !still[m.0])
+    {
+        range.raise(Quantity::position(motion), truth.ranges[dof].max(f64::MIN_POSITIVE));
+    }
+    range
+}
+
+/// Whether it has springs, servos or general actuators.
 pub(crate) fn is_sprung(mechanism: &Mechanism) -> bool {
-    mechanism.has(Feature::Springs) || mechanism.has(Feature::Servos)
+    mechanism.has(Feature::Springs) || mechanism.takes_targets()
 }
 
 fn stable_schemes(experiment: &Experiment, damping_rate: DampingRate) -> Vec<Scheme> {
@@ -91,9 +123,8 @@ fn stable_schemes(experiment: &Experiment, damping_rate: DampingRate) -> Vec<Sch
     // Damping and stiffness together are stable up to 0.6 of the step that either allows.
     if damping_rate.is_stiff_at(2.0 * timestep) {
         schemes.retain(|scheme| {
-            let rate = dynamics.fastest_rate(&experiment.setting().initial, |joint| {
-                scheme.explicit_gain(joint, timestep)
-            });
+            let rate = dynamics
+                .fastest_rate(experiment.start(), |joint| scheme.explicit_gain(joint, timestep));
             rate.is_ok_and(|rate| !DampingRate(rate).is_stiff_at(timestep))
         });
     }
@@ -118,8 +149,8 @@ fn still_dofs(truth: &Truth, motions: &[(Scheme, States)]) -> Vec<bool> {
 }
 
 fn imbalance(experiment: &Experiment, still: &[bool]) -> f64 {
-    let (mechanism, RobotScenario { initial, gravity, .. }) =
-        (experiment.mechanism(), experiment.setting());
+    let (mechanism, initial) = (experiment.mechanism(), experiment.start());
+    let gravity = experiment.setting().gravity;
     let first_joint = mechanism.coordinates().joint_dofs().start;
     if !still[first_joint..].contains(&true) {
         return 0.0;
@@ -140,20 +171,45 @@ fn imbalance(experiment: &Experiment, still: &[bool]) -> f64 {
     fastest
 }
 
-/// The last sample at which the tolerance is narrow beside the motion, and the errors up to it.
-fn horizon(truth: &Truth, errors: &[Vec<Sizes>], range: &Sizes) -> (usize, Sizes) {
-    let mut worst = Sizes::default();
+/// The errors of velocities that are true, but for half a step later or earlier.
+///
+/// Euler's velocities can be right to second order, as from rest. That is luck, which a solver that
+/// takes substeps does not share. A jump within one step is no steady acceleration, and is left out.
+fn half_a_step_late(truth: &Truth, sample: usize) -> Sizes {
+    let (experiment, states) = (&truth.experiment, &truth.solution.states);
+    let change = |to: usize| {
+        let steps = experiment.step_of(to) - experiment.step_of(to - 1);
+        distance::between(experiment.mechanism(), states.row(to - 1), states.row(to))
+            .times(0.5 / steps as f64)
+    };
+    let (before, after) = (change(sample), change((sample + 1).min(experiment.last_sample())));
+    let mut errors = Sizes::default();
+    for quantity in [Quantity::AngularVelocity, Quantity::LinearVelocity] {
+        errors[quantity] = before[quantity].min(after[quantity]);
+    }
+    errors
+}
+
+/// The largest errors so far, at each sample for as long as the tolerance is narrow beside the motion.
+fn up_to_horizon(truth: &Truth, errors: &[Vec<Sizes>], range: &Sizes) -> Vec<Worst> {
+    let mut so_far = vec![Worst::default()];
     for sample in 1..=truth.experiment.last_sample() {
-        let here = errors.iter().map(|errors| *errors.get(sample).unwrap_or(&Sizes::INFINITE));
-        let next = here.fold(worst, Sizes::max);
+        let mut worst = so_far[sample - 1];
+        for (scheme, errors) in (0..).zip(errors) {
+            worst.raise(errors.get(sample).unwrap_or(&Sizes::INFINITE), Some(scheme));
+        }
+        worst.raise(&half_a_step_late(truth, sample), None);
         let too_wide = |quantity| {
-            let tolerance = MARGIN * (next[quantity] + truth.own_error(quantity, sample));
+            let tolerance = MARGIN * (worst.errors[quantity] + truth.own_error(quantity, sample));
             range[quantity] > 0.0 && tolerance > WIDEST_SHARE * range[quantity]
         };
-        if too_wide(Quantity::Angle) || too_wide(Quantity::Length) || next == Sizes::INFINITE {
-            return (sample - 1, worst);
+        if too_wide(Quantity::Angle)
+            || too_wide(Quantity::Length)
+            || worst.errors == Sizes::INFINITE
+        {
+            break;
         }
-        worst = next;
+        so_far.push(worst);
     }
-    (truth.experiment.last_sample(), worst)
+    so_far
 }

@@ -1,66 +1,222 @@
-//! Why a run failed: the diagnosis of its model or, where that is right, its step.
+//! Why a run failed: the diagnosis of its model or, where that is right, its step or its solver.
 
-use backend::{Cause, Description, EngineError, Simulation};
+use backend::{Cause, Engine, EngineError, Simulation};
 use diagnosis::{Examination, FailedMotion};
 use results::record::Finding;
 
-use crate::distance::Sizes;
+use crate::distance::Quantity;
 use crate::error_bound::DampingRate;
-use crate::limits::Limit;
-use crate::{EngineMotion, Result};
+use crate::finer_step::FinerStep;
+use crate::{EngineMotion, Experiment, Result, solver};
 
-/// The most steps, times the robot's dofs, spent on showing that a finer step helps.
-const MOST_REFINED_WORK: usize = 400_000;
+/// Half an order is the least that tells convergence from a wrong model, which has none.
+const LEAST_GAIN: f64 = 0.5;
 
-/// Names the causes of a failure. There is always at least one.
-pub(crate) fn explain(
-    exam: &Examination<'_>,
-    description: &Description,
-    simulation: &mut dyn Simulation,
-    motions: &[&EngineMotion<'_>],
-    model_is_right: bool,
-) -> Result<Vec<Finding>> {
-    let failed: Vec<&EngineMotion> =
-        motions.iter().copied().filter(|motion| !motion.passed()).collect();
-    let replayable: Vec<FailedMotion> = failed.iter().copied().filter_map(replayable).collect();
-    let mut findings = match exam.diagnose(simulation, &replayable) {
-        Err(EngineError::Unsupported(reason)) => {
-            let message = format!("the engine cannot take the steps of a diagnosis: {reason}");
-            vec![unexplained(message, description)]
+const SEE_CONVERGE: &str =
+    "`harness converge` on the scenario finds the largest step that meets the tolerance";
+
+/// What a run is judged for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Verdict,
+    /// A sweep of the step, which itself shows an error that shrinks with it.
+    Sweep,
+}
+
+pub(crate) struct Explainer<'a> {
+    pub(crate) exam: Examination<'a>,
+    pub(crate) engine: &'a Engine,
+    pub(crate) purpose: Purpose,
+}
+
+impl Explainer<'_> {
+    /// Names the causes of a failure. For a verdict there is always at least one.
+    pub(crate) fn explain(
+        &self,
+        simulation: &mut dyn Simulation,
+        motions: &[&EngineMotion<'_>],
+        model_is_right: bool,
+    ) -> Result<Vec<Finding>> {
+        let failed: Vec<&EngineMotion> =
+            motions.iter().copied().filter(|motion| !motion.passed()).collect();
+        if let Some(motion) = failed.first().filter(|_| self.engine.fixed().timestep.is_some()) {
+            let message = format!("{}; no cause can be sought at a fixed step", motion.symptom());
+            let fix = "Let the engine take shorter steps, if only for this check. Or save its model \
+                       as a file, and compare the two with `harness diff`.";
+            return Ok(vec![Finding::new(Cause::Unexplained, message, fix)]);
         }
-        other => other?,
-    };
-    if let Some(diverged) = failed.iter().find(|motion| motion.diverged_at().is_some()) {
-        for finding in findings.iter_mut().filter(|finding| finding.cause == Cause::Unexplained) {
-            finding.message = format!("{}; {}", symptom(diverged), finding.message);
-        }
-    }
-    // An engine that can sleep has not failed by it unless it did.
-    let slept = failed.iter().any(|motion| motion.froze());
-    if findings.iter().any(|finding| finding.cause != Cause::Sleep || slept) {
-        return Ok(findings);
-    }
-    let mut of_the_step: Vec<Finding> = Vec::new();
-    for motion in failed {
-        let finding = if model_is_right {
-            by_a_finer_step(motion, simulation, description)?
-        } else {
-            unexplained(symptom(motion), description)
+        let replayable: Vec<FailedMotion> = failed.iter().copied().filter_map(replayable).collect();
+        let mut findings = match self.exam.diagnose(simulation, &replayable) {
+            Err(EngineError::Unsupported(reason)) => {
+                let message = format!("the engine cannot take the steps of a diagnosis: {reason}");
+                vec![self.finding(Cause::Unexplained, message)]
+            }
+            other => other?,
         };
-        if of_the_step.iter().all(|earlier| earlier.cause != finding.cause) {
-            of_the_step.push(finding);
+        if let Some(diverged) = failed.iter().find(|motion| motion.diverged_at().is_some()) {
+            for finding in findings.iter_mut().filter(|finding| finding.cause == Cause::Unexplained)
+            {
+                finding.message = format!("{}; {}", diverged.symptom(), finding.message);
+            }
+        }
+        self.blame_the_solver(&mut findings, simulation, motions[0].experiment);
+        // An engine that can sleep has not failed by it unless it did.
+        let slept = failed.iter().any(|motion| motion.froze());
+        if findings.iter().any(|finding| finding.cause != Cause::Sleep || slept) {
+            return Ok(findings);
+        }
+        let mut of_the_step = match failed.first() {
+            None => {
+                let message =
+                    "single steps differ from the model, and no known cause accounts for it";
+                vec![self.finding(Cause::Unexplained, message.into())]
+            }
+            Some(motion) if !model_is_right => {
+                vec![self.finding(Cause::Unexplained, motion.symptom())]
+            }
+            Some(_) => self.by_finer_steps(&failed, simulation)?,
+        };
+        of_the_step.extend(findings);
+        Ok(of_the_step)
+    }
+
+    /// What no other model explains, an unconverged solver can.
+    fn blame_the_solver(
+        &self,
+        findings: &mut [Finding],
+        simulation: &mut dyn Simulation,
+        experiment: &Experiment,
+    ) {
+        let Some(finding) = findings.iter_mut().find(|it| it.cause == Cause::Unexplained) else {
+            return;
+        };
+        let precision = self.engine.description().precision;
+        let Some(asymmetry) = solver::asymmetry(simulation, experiment, precision) else { return };
+        if let Some(of_a_hinge) = solver::constraint_error(self.engine, experiment) {
+            let message = format!(
+                "the engine's solver does not converge on this robot: {asymmetry}. Its joints are \
+                 constraints: {of_a_hinge}"
+            );
+            let Finding { cause, message, fix, .. } = self.finding(Cause::Solver, message);
+            (finding.cause, finding.message, finding.fix) = (cause, message, fix);
         }
     }
-    if of_the_step.is_empty() {
-        let message = "single steps differ from the model, and no known cause accounts for it";
-        of_the_step.push(unexplained(message.into(), description));
+
+    /// One finding for each cause that the failures on a right model have.
+    fn by_finer_steps(
+        &self,
+        failed: &[&EngineMotion<'_>],
+        simulation: &mut dyn Simulation,
+    ) -> Result<Vec<Finding>> {
+        let mut outcomes = Vec::new();
+        for motion in failed {
+            let outcome = motion.at_a_finer_step(simulation)?;
+            outcomes.push((motion, outcome));
+            // The other motions would cost as much.
+            if matches!(outcome, FinerStep::Passes { only: Some(_), .. }) {
+                break;
+            }
+        }
+        // The finest step that is needed speaks for all, and a run that was not tried for none.
+        let passing = |outcome: &FinerStep| match *outcome {
+            FinerStep::Passes { timestep, .. } => timestep,
+            _ => f64::INFINITY,
+        };
+        outcomes.sort_by(|a, b| passing(&a.1).total_cmp(&passing(&b.1)));
+        let mut findings: Vec<Finding> = Vec::new();
+        for (motion, outcome) in outcomes {
+            let telling = match (self.purpose, outcome) {
+                (Purpose::Sweep, FinerStep::Fails { gain, .. }) => gain < LEAST_GAIN,
+                (Purpose::Sweep, _) => false,
+                (Purpose::Verdict, FinerStep::Untried { .. }) => findings.is_empty(),
+                (Purpose::Verdict, _) => true,
+            };
+            let finding = telling.then(|| self.of_a_finer_step(motion, outcome));
+            let finding = finding.filter(|it| findings.iter().all(|other| other.cause != it.cause));
+            findings.extend(finding);
+        }
+        Ok(findings)
     }
-    Ok([of_the_step, findings].concat())
+
+    fn finding(&self, cause: Cause, message: String) -> Finding {
+        Finding::new(cause, message, diagnosis::advice(self.engine.description(), cause))
+    }
+
+    /// The cause of a failure on the right model: `timestep` only if a finer step passes.
+    fn of_a_finer_step(&self, motion: &EngineMotion<'_>, outcome: FinerStep) -> Finding {
+        let (symptom, coarse) = (motion.symptom(), motion.experiment.clock().timestep());
+        match outcome {
+            FinerStep::Passes { timestep, only } => {
+                let timestep = spelled(timestep);
+                let extent = only.map_or("the whole motion passes".into(), |seconds| {
+                    format!("the first {seconds} s pass, and the rest would take too long to try")
+                });
+                let message = format!(
+                    "the model is right, but a step of {coarse} s is too coarse for it: {symptom}. \
+                     At a step of {timestep} s {extent}"
+                );
+                Finding::new(Cause::Timestep, message, self.step_advice(motion, &timestep))
+            }
+            FinerStep::Untried { timestep } => {
+                let timestep = spelled(timestep);
+                let message = format!(
+                    "{symptom}. The model is right, so a step of {timestep} s might pass, but such a \
+                     run could not be tried"
+                );
+                Finding::new(Cause::Unexplained, message, format!("try that step; {SEE_CONVERGE}"))
+            }
+            FinerStep::Fails { timestep, gain } => {
+                let timestep = spelled(timestep);
+                let fails = format!("{symptom}, and a step of {timestep} s fails too");
+                match solver::constraint_error(self.engine, motion.experiment) {
+                    Some(evidence) => self.finding(
+                        Cause::Solver,
+                        format!(
+                            "the model is right, but its joints are not solved well enough: \
+                             {evidence}. So {fails}"
+                        ),
+                    ),
+                    None => self.finding(Cause::Unexplained, fails + trend(gain)),
+                }
+            }
+        }
+    }
+
+    fn step_advice(&self, motion: &EngineMotion<'_>, timestep: &str) -> String {
+        let rate = motion.reference.bound.damping_rate;
+        if !rate.is_stiff_at(motion.experiment.clock().timestep()) {
+            return format!("use a step of {timestep} s, or a better integrator; {SEE_CONVERGE}");
+        }
+        format!(
+            "use a step of {timestep} s. The joints' {} is stiff: an engine that treats it \
+             explicitly needs a step under {:.1e} s. {}",
+            DampingRate::source(motion.experiment.mechanism()),
+            rate.stable_step(),
+            diagnosis::advice(self.engine.description(), Cause::Timestep)
+        )
+    }
+}
+
+/// A step in s, without more zeros than can be counted at a glance.
+fn spelled(timestep: f64) -> String {
+    if timestep < 1e-4 { format!("{timestep:e}") } else { timestep.to_string() }
+}
+
+/// What a finer step that fails too did to the error, as a clause to append.
+fn trend(gain: f64) -> &'static str {
+    match gain {
+        LEAST_GAIN.. => {
+            ". The error shrinks with the step, but not to within the tolerance at that step"
+        }
+        gain if gain <= -LEAST_GAIN => {
+            ". The error grows with the number of steps, as round-off does"
+        }
+        _ => "",
+    }
 }
 
 fn replayable<'a>(motion: &'a EngineMotion<'_>) -> Option<FailedMotion<'a>> {
-    let experiment = motion.reference.experiment();
-    let robot = experiment.setting();
+    let (experiment, robot) = (motion.experiment, motion.experiment.setting());
     experiment.system.is_open_loop().then_some(FailedMotion {
         gravity: robot.gravity,
         initial: &robot.initial,
@@ -70,126 +226,46 @@ fn replayable<'a>(motion: &'a EngineMotion<'_>) -> Option<FailedMotion<'a>> {
     })
 }
 
-fn unexplained(message: String, description: &Description) -> Finding {
-    Finding::new(Cause::Unexplained, message, diagnosis::advice(description, Cause::Unexplained))
-}
-
-/// The limit that is broken first, and the sample at which it is.
-fn first_breach<'a>(motion: &'a EngineMotion<'_>) -> Option<(&'a Limit, usize)> {
-    let breaches =
-        motion.limits.iter().filter_map(|limit| Some((limit, motion.first_breach(limit)?)));
-    let diverged = || motion.limits.first().zip(motion.diverged_at());
-    breaches.min_by_key(|&(_, sample)| sample).or_else(diverged)
-}
-
-/// What went wrong, as a clause.
-fn symptom(motion: &EngineMotion<'_>) -> String {
-    let experiment = motion.reference.experiment();
-    let at = |sample| format!("at {} s", experiment.time_of(sample));
-    let symptom = match (motion.diverged_at(), first_breach(motion)) {
-        (Some(sample), _) => {
-            format!("the engine's state stops being finite (NaN or infinity) {}", at(sample))
-        }
-        (None, Some((limit, sample))) => {
-            let quantity = limit.kind.name().replace('_', " ");
-            format!("the {quantity} error passes its tolerance {}", at(sample))
-        }
-        (None, None) => "no part of the motion can be compared".into(),
-    };
-    match motion.reference.name.as_str() {
-        "" => symptom,
-        name => format!("{symptom} in the `{name}` motion"),
+impl EngineMotion<'_> {
+    /// The first sample at which a limit is broken, and that limit's index.
+    fn first_broken_limit(&self) -> Option<(usize, usize)> {
+        let limits = self.limits.iter().enumerate();
+        limits.filter_map(|(index, limit)| Some((self.first_breach(limit)?, index))).min()
     }
-}
 
-/// The cause of a failure on the right model: `timestep` only on evidence that a finer step helps.
-fn by_a_finer_step(
-    motion: &EngineMotion<'_>,
-    simulation: &mut dyn Simulation,
-    description: &Description,
-) -> Result<Finding> {
-    let reference = motion.reference;
-    let timestep = reference.experiment().clock().timestep();
-    let too_coarse = |evidence: String| {
-        let message = format!(
-            "the model is right, but a step of {timestep} s is too coarse for it: {evidence}"
-        );
-        Finding::new(Cause::Timestep, message, step_advice(motion, description))
-    };
-    let unknown = |message| unexplained(message, description);
-    let symptom = symptom(motion);
-    if reference.horizon() == 0 {
-        return Ok(too_coarse(
-            "even textbook semi-implicit Euler leaves the true motion in its first step".into(),
-        ));
+    /// The sample by which the motion has failed, and a quantity that shows it.
+    pub(crate) fn first_failure(&self) -> (usize, Quantity) {
+        let inside = self.first_broken_limit().map(|(at, limit)| (at, self.limits[limit].quantity));
+        let restarted = self.restarts.as_ref().and_then(|restarts| restarts.breach.as_ref());
+        inside.or(restarted.map(|(samples, quantity)| (*samples.end(), *quantity))).unwrap_or_else(
+            || (self.unbounded_at().or(self.diverged_at()).unwrap_or(1), Quantity::Energy),
+        )
     }
-    let Some((limit, sample)) = first_breach(motion) else { return Ok(unknown(symptom)) };
-    let Some((refinement, fine)) = refined_error(motion, simulation, limit, sample)? else {
-        // The model check has taken steps short enough for the damping, and found them right.
-        if reference.bound.damping_rate.is_stiff_at(timestep) {
-            let damping_time = 1.0 / reference.bound.damping_rate.0;
-            let stiff = format!(
-                "its {} acts within {damping_time:.1e} s, and shorter steps are right",
-                DampingRate::source(reference.experiment().mechanism())
-            );
-            return Ok(too_coarse(format!("{symptom}; {stiff}")));
-        }
-        let beyond_the_textbook =
-            limit.set_by_user && reference.bound.errors[limit.quantity] > limit.tolerance;
-        return Ok(if beyond_the_textbook { too_coarse(symptom) } else { unknown(symptom) });
-    };
-    let coarse = Sizes::peak(&motion.errors[..=sample])[limit.quantity];
-    let unit = limit.quantity.unit();
-    let evidence = format!(
-        "{symptom}, and at a step {refinement} times finer the error by then is {fine:.1e} {unit}"
-    );
-    // Half an order is the least that tells convergence from a wrong model, which has none.
-    let change = (refinement as f64).sqrt();
-    Ok(match fine {
-        _ if !fine.is_finite() => unknown(symptom),
-        _ if fine * change <= coarse => too_coarse(evidence),
-        _ if fine >= change * coarse => {
-            unknown(format!("{evidence}: it grows with the number of steps, as round-off does"))
-        }
-        _ => unknown(evidence),
-    })
-}
 
-/// How many times finer a step was tried, and a limit's error up to a sample at that step.
-fn refined_error(
-    motion: &EngineMotion<'_>,
-    simulation: &mut dyn Simulation,
-    limit: &Limit,
-    sample: usize,
-) -> Result<Option<(usize, f64)>> {
-    let (reference, experiment) = (motion.reference, motion.reference.experiment());
-    // Powers of ten keep the step a short decimal, which engines that count nanoseconds need.
-    let stiffness = experiment.clock().timestep() * reference.bound.damping_rate.0;
-    let refinement = 10_usize.pow(stiffness.log10().ceil().clamp(1.0, 6.0) as u32);
-    let dofs = experiment.mechanism().coordinates().dofs();
-    if experiment.step_of(sample) * refinement * dofs > MOST_REFINED_WORK {
-        return Ok(None);
+    /// What went wrong, as a clause.
+    fn symptom(&self) -> String {
+        let time = |sample| self.experiment.time_of(sample);
+        let words = |name: &str| name.replace('_', " ");
+        let restarted = self.restarts.as_ref().and_then(|restarts| restarts.breach.as_ref());
+        let symptom = if let Some(sample) = self.diverged_at() {
+            format!("the engine's state stops being finite (NaN or infinity) at {} s", time(sample))
+        } else if let Some(sample) = self.unbounded_at() {
+            format!("the engine's state diverges past all physical bounds at {} s", time(sample))
+        } else if let Some((sample, limit)) = self.first_broken_limit() {
+            let quantity = words(self.limits[limit].kind.name());
+            format!("the {quantity} error passes its tolerance at {} s", time(sample))
+        } else if let Some((samples, quantity)) = restarted {
+            format!(
+                "with the reference restarted from the engine's own state, the {} error passes its \
+                 tolerance between {} and {} s",
+                words(quantity.check().name()),
+                time(*samples.start()),
+                time(*samples.end())
+            )
+        } else {
+            "even a textbook integrator is too far off after one step, so nothing can be compared"
+                .into()
+        };
+        symptom + &self.place()
     }
-    let refined = match experiment.record(simulation, sample, refinement) {
-        Err(EngineError::Unsupported(_)) => return Ok(None),
-        other => other?,
-    };
-    let up_to_sample = Limit { last_sample: sample, ..limit.clone() };
-    Ok(Some((refinement, up_to_sample.largest(&reference.errors(&refined)))))
-}
-
-fn step_advice(motion: &EngineMotion<'_>, description: &Description) -> String {
-    let rate = motion.reference.bound.damping_rate;
-    if !rate.is_stiff_at(motion.reference.experiment().clock().timestep()) {
-        return "use a finer step or a better integrator; `harness converge` on the scenario finds \
-                the largest step that meets the tolerance"
-            .into();
-    }
-    format!(
-        "the joints' {} is stiff: an engine that treats it explicitly needs a step under \
-         {:.1e} s. {}",
-        DampingRate::source(motion.reference.experiment().mechanism()),
-        rate.stable_step(),
-        diagnosis::advice(description, Cause::Timestep)
-    )
 }

@@ -85,7 +85,10 @@ impl Honours {
 
     /// Adds the answers to a run that has its verdict. Only what is enforced can change that.
     pub(crate) fn examine(&self, engine: &Engine, run: &mut Run) {
-        let (listed, mut open) = (engine.features(), Vec::new());
+        let (listed, mut open, fixed) = (engine.features(), Vec::new(), engine.fixed());
+        if fixed.gravity.is_some() || fixed.timestep.is_some() {
+            return self.leave_open(run);
+        }
         let lacks = self.robot.mechanism.features().any(|feature| !listed.contains(&feature));
         for (question, fault) in &self.declared {
             let (status, evidence) = match fault {
@@ -109,6 +112,20 @@ impl Honours {
         }
         if run.error.is_none() {
             self.hold_to_enforced(engine, run);
+        }
+    }
+
+    /// The probes need steps of their own, and no gravity.
+    fn leave_open(&self, run: &mut Run) {
+        let reason = "the engine's gravity or step is fixed";
+        let mut names = Vec::new();
+        for (question, _) in &self.declared {
+            run.honours
+                .insert(question.constraint.clone(), Honour::new(Enforcement::Unknown, reason));
+            names.push(format!("`{}`", question.feature));
+        }
+        if !names.is_empty() {
+            run.not_done.push(format!("the probes of {}, since {reason}", names.join(", ")));
         }
     }
 
@@ -137,7 +154,13 @@ impl Honours {
         let mut others = Feature::ALL.to_vec();
         let stays = |it: &Feature| *it == Feature::Armature && engine.features().contains(it);
         others.retain(|it| !features.contains(it) && !stays(it));
-        let robot = RobotFile::clone(&self.robot).with_floating_base(false).without(&others);
+        let robot = RobotFile::clone(&self.robot);
+        // Nothing can be taken out of the user's own model.
+        let robot = if engine.fixed().model {
+            robot
+        } else {
+            robot.with_floating_base(false).without(&others)
+        };
         let robot = robot.enforcing(&features).map_err(|it| EngineError::Failed(it.message))?;
         let simulation = match engine.build(&robot) {
             Err(EngineError::Unsupported(reason)) if questions.len() == 1 => {

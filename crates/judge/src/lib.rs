@@ -11,8 +11,12 @@
 //! [`Trial::judge`] does it all. Its two halves are there too: [`ReferenceMotion::record`] steps an
 //! engine, and [`ReferenceMotion::compare`] takes a trajectory from anywhere.
 
+mod allowance;
+mod bounded;
 pub mod campaign;
+mod conventions;
 mod convergence;
+mod declared;
 mod dice;
 mod distance;
 mod engine_motion;
@@ -20,17 +24,23 @@ mod error_bound;
 mod experiment;
 mod figure;
 mod findings;
+mod finer_step;
 mod fingerprint;
 mod honours;
+mod import;
 mod limits;
 mod motions;
+mod notes;
+mod obedience;
 mod order;
 mod panics;
 mod recording;
 mod reference_motion;
 mod refusal;
 mod repeat;
+mod restarts;
 mod scenario_record;
+mod solver;
 mod stability;
 mod step_grid;
 mod stiffness;
@@ -40,6 +50,7 @@ mod textbook;
 mod trial;
 mod truth;
 
+pub use conventions::verify_conventions;
 pub use convergence::Convergence;
 pub use engine_motion::EngineMotion;
 pub use experiment::Experiment;

@@ -5,12 +5,17 @@ use backend::{EngineError, Simulation};
 use model::States;
 
 use crate::distance::{self, Quantity, Sizes};
+use crate::experiment::affordable_steps;
 use crate::textbook::Textbook;
 use crate::truth::ROUND_OFF_SPREAD;
 use crate::{EngineMotion, Result};
 
 /// The order and the scheme show as well in this many steps as in millions.
 const MOST_STEPS: usize = 100_000;
+
+/// The order decides no verdict, so on a large robot it gets one in this many of a check's steps.
+const SHARE_OF_A_CHECK: usize = 32;
+const FEWEST_STEPS: usize = 20;
 
 /// A scheme is tried for this many samples before it is tried for all.
 const SCREENING_SAMPLES: usize = 32;
@@ -26,14 +31,16 @@ impl EngineMotion<'_> {
     /// `None` where the error is not finite, or is lost in round-off or the reference's own.
     pub(crate) fn order(&self, simulation: &mut dyn Simulation) -> Result<Option<f64>> {
         let truth = &self.reference.truth;
-        let last = self.window();
-        let noise = ROUND_OFF_SPREAD * truth.likely_round_off(2 * last, self.precision)
+        let affordable = affordable_steps(truth.experiment.mechanism()) / SHARE_OF_A_CHECK;
+        let last =
+            self.window().min(affordable.max(FEWEST_STEPS).div_ceil(truth.experiment.stride()));
+        let noise = ROUND_OFF_SPREAD * truth.likely_round_off(2 * last, self.profile.precision)
             + truth.own_error(Quantity::Angle, last);
         let coarse = self.position_error(last);
         if !coarse.is_finite() || coarse <= noise {
             return Ok(None);
         }
-        let halved = match truth.experiment.record(simulation, last, 2) {
+        let halved = match self.experiment.record(simulation, last, 2) {
             Err(EngineError::Unsupported(_)) => return Ok(None),
             other => other?,
         };
@@ -46,9 +53,11 @@ impl EngineMotion<'_> {
         let experiment = self.reference.experiment();
         let last = self.window();
         let error = self.position_error(last);
-        let round_off = self.reference.truth.round_off(Quantity::Still, last, self.precision);
+        let round_off =
+            self.reference.truth.round_off(Quantity::Still, last, self.profile.precision);
         let near = (NEARNESS * error).max(round_off.min(NEARNESS_IN_ROUND_OFF * error));
-        let noise = ROUND_OFF_SPREAD * self.reference.truth.likely_round_off(last, self.precision);
+        let noise =
+            ROUND_OFF_SPREAD * self.reference.truth.likely_round_off(last, self.profile.precision);
         if !error.is_finite() || error <= noise {
             return None;
         }
@@ -58,7 +67,8 @@ impl EngineMotion<'_> {
                 return self.distance(&self.states, states, last);
             }
             let up_to = |last| {
-                self.distance(&self.states, &Textbook::record(experiment, scheme, last), last)
+                let states = Textbook::new(experiment, scheme).record(experiment, last);
+                self.distance(&self.states, &states, last)
             };
             let early = last.min(SCREENING_SAMPLES);
             let plausible = NEARNESS_IN_ROUND_OFF * self.position_error(early) + round_off;
@@ -74,7 +84,7 @@ impl EngineMotion<'_> {
     /// The last sample that the order and the scheme are judged up to.
     fn window(&self) -> usize {
         let longest = MOST_STEPS.div_ceil(self.reference.experiment().stride());
-        self.reference.bound.horizon.min(longest)
+        self.reference.bound.horizon.min(self.horizon).min(longest)
     }
 
     fn position_error(&self, last: usize) -> f64 {

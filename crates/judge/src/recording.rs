@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use backend::{EngineError, Simulation};
 use model::scenario::RobotScenario;
-use model::{Clock, Conditions, Feature, Input, States};
+use model::{Clock, Conditions, Input, States};
 
 use crate::{Experiment, Refusal, Result};
 
@@ -21,14 +21,15 @@ const NOTABLE_ERROR: f64 = 1e-6;
 impl Experiment {
     /// Resets the engine and takes the clock's steps. `visit` gets the number of steps taken and
     /// the state, from the initial one on. A state that is not finite is the last.
-    fn drive(
+    pub(crate) fn drive(
         &self,
         simulation: &mut dyn Simulation,
         clock: Clock,
         mut visit: impl FnMut(usize, &[f64]) -> ControlFlow<()>,
     ) -> Result<()> {
-        let RobotScenario { gravity, initial, targets, .. } = self.setting();
-        let has_servos = self.mechanism().has(Feature::Servos);
+        let RobotScenario { gravity, targets, .. } = self.setting();
+        let (initial, first) = (self.start(), self.first_step());
+        let takes_targets = self.mechanism().takes_targets();
         let conditions = Conditions { gravity: *gravity, timestep: clock.timestep() };
         simulation.reset(&conditions, initial)?;
         let mut next_input = self.system.controller(clock);
@@ -46,14 +47,14 @@ impl Experiment {
             if step == clock.steps() {
                 return Ok(());
             }
-            let mut held_until = next_input(step, batch.row(batch.len() - 1), &mut input);
-            if has_servos {
-                simulation.aim(targets.at(clock.time(step)))?;
-                let change = targets.next_change(clock.time(step));
+            let mut held_until = next_input(first + step, batch.row(batch.len() - 1), &mut input);
+            if takes_targets {
+                simulation.aim(targets.at(clock.time(first + step)))?;
+                let change = targets.next_change(clock.time(first + step));
                 held_until =
                     change.map_or(held_until, |at| clock.first_step_from(at).min(held_until));
             }
-            let count = (held_until.min(clock.steps()) - step).min(longest_batch);
+            let count = ((held_until - first).min(clock.steps()) - step).min(longest_batch);
             batch.clear();
             simulation.step(&input, count, &mut batch)?;
             if batch.len() != count {

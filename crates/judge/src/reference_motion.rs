@@ -1,11 +1,15 @@
 //! One motion, solved once for every engine.
 
+use std::sync::OnceLock;
+
+use analytic::ReferenceError;
 use backend::Simulation;
 use model::States;
 use model::scenario::Scenario;
 use results::Table;
 
-use crate::distance::{Quantity, Sizes};
+use crate::allowance::Sensitivity;
+use crate::distance::Sizes;
 use crate::error_bound::IntegratorErrorBound;
 use crate::truth::Truth;
 use crate::{Experiment, Refusal, Result};
@@ -16,14 +20,38 @@ pub struct ReferenceMotion {
     pub(crate) name: String,
     pub(crate) truth: Truth,
     pub(crate) bound: IntegratorErrorBound,
+    pub(crate) sensitivity: Sensitivity,
+    /// Where the harness and not a user set the scenario's tolerance: how many times as wide an
+    /// engine's allowances may make it.
+    pub(crate) widening: Option<f64>,
+    /// The same motion within the declared efforts, if it leaves them.
+    pub(crate) clamped: OnceLock<Option<Box<Self>>>,
 }
 
 impl ReferenceMotion {
     pub(crate) fn new(name: String, scenario: Scenario) -> Result<Self, Refusal> {
         let experiment = Experiment::new(scenario)?;
-        let refused = |error| Refusal::of_reference(&error, &experiment.scenario);
-        let truth = Truth::new(experiment.clone()).map_err(refused)?;
-        Ok(Self { name, bound: IntegratorErrorBound::new(&truth).map_err(refused)?, truth })
+        Self::solve(name, experiment.clone(), None)
+            .map_err(|error| Refusal::of_reference(&error, &experiment.scenario))
+    }
+
+    /// A stretch of a motion is given the `range` of the whole.
+    pub(crate) fn solve(
+        name: String,
+        experiment: Experiment,
+        range: Option<Sizes>,
+    ) -> Result<Self, ReferenceError> {
+        let truth = Truth::new(experiment)?;
+        let bound = IntegratorErrorBound::new(&truth, range)?;
+        let (sensitivity, widening, clamped) = Default::default();
+        Ok(Self { name, truth, bound, sensitivity, widening, clamped })
+    }
+
+    /// The same motion, of an edited scenario.
+    pub(crate) fn edited(&self, edit: impl FnOnce(&mut Scenario)) -> Result<Self, Refusal> {
+        let mut scenario = self.experiment().scenario.clone();
+        edit(&mut scenario);
+        Self::new(self.name.clone(), scenario)
     }
 
     /// What moves, and how it is driven.
@@ -51,15 +79,22 @@ impl ReferenceMotion {
         table
     }
 
-    /// The textbook schemes' largest errors, past the horizon too: of any velocity, in rad/s or
-    /// m/s, and of the energy, as a share of the largest kinetic energy.
-    pub(crate) fn textbook_errors_throughout(&self) -> (f64, f64) {
+    /// The textbook schemes' largest errors, past the horizon too.
+    pub(crate) fn textbook_errors_throughout(&self) -> Sizes {
         let peaks = self.bound.motions.iter().map(|(_, states)| Sizes::peak(&self.errors(states)));
-        let worst = peaks.fold(Sizes::default(), Sizes::max);
-        (worst.velocity(), worst[Quantity::Energy] / self.truth.peak_kinetic_energy)
+        peaks.fold(Sizes::default(), Sizes::max)
     }
 
     pub(crate) fn errors(&self, states: &States) -> Vec<Sizes> {
         self.truth.errors(states, &self.bound.still)
     }
+}
+
+/// A cell's value. Two threads may both compute it, since one that waited could be the very thread
+/// that rayon needs for the other's work.
+pub(crate) fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
 }

@@ -47,7 +47,7 @@ impl Refusal {
 pub(crate) fn singular(mechanism: &Mechanism, joint: Option<&str>) -> Diagnostic {
     let index = mechanism.joints().iter().position(|own| Some(own.name.as_str()) == joint);
     let body = index.map_or(0, |index| index + 1);
-    let link = mechanism.first_link(body);
+    let link = mechanism.naming_link(body);
     let lacks = match mechanism.bodies()[body].mass_properties.mass {
         mass if mass > 0.0 => "too little inertia, or an impossible one",
         _ if link.inertial.is_none() => "no <inertial>",
@@ -61,7 +61,12 @@ pub(crate) fn singular(mechanism: &Mechanism, joint: Option<&str>) -> Diagnostic
     let message = format!(
         "link `{name}` has {lacks}, so {mover} has no defined motion: the mass matrix is singular"
     );
-    let fix = format!("give the link an <inertial> with a positive mass and inertia{fix}");
+    let fix = match link.name.as_str() {
+        "world" => {
+            "the file holds the robot to the world: leave the base fixed, or free it there".into()
+        }
+        _ => format!("give the link an <inertial> with a positive mass and inertia{fix}"),
+    };
     link.source.fault(message, fix)
 }
 

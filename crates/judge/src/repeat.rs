@@ -3,6 +3,7 @@
 use backend::{Cause, Description, Simulation};
 use results::record::{Check, CheckKind, Finding};
 
+use crate::experiment::affordable_steps;
 use crate::{EngineMotion, Result};
 
 /// A run is repeated for at most this many steps.
@@ -24,8 +25,9 @@ pub(crate) struct Repeats {
 
 impl EngineMotion<'_> {
     pub(crate) fn repeat(&self, simulation: &mut dyn Simulation) -> Result<Option<Departure>> {
-        let experiment = self.reference.experiment();
-        let last = experiment.last_sample().min(MOST_STEPS.div_ceil(experiment.stride()));
+        let experiment = self.experiment;
+        let steps = MOST_STEPS.min(affordable_steps(experiment.mechanism()));
+        let last = experiment.last_sample().min(steps.div_ceil(experiment.stride()));
         let again = experiment.record(simulation, last, 1)?;
         let mut departure: Option<Departure> = None;
         for (sample, (first, second)) in self.states.rows().zip(again.rows()).enumerate() {

@@ -13,7 +13,7 @@ impl Trial {
         let (lead, mut record) = (self.motions[0].experiment(), ScenarioRecord::default());
         lead.system.describe(&mut record);
         set(&mut record, &Part::Scenario, Quantity::Timestep, &[lead.clock().timestep()]);
-        if self.motions.len() == 1 {
+        if !self.is_generated() {
             record.description.clone_from(&lead.scenario.description);
             set(&mut record, &Part::Scenario, Quantity::Duration, &[lead.clock().duration()]);
             fingerprint::setting(lead.setting(), &mut record);
@@ -24,7 +24,9 @@ impl Trial {
             set(&mut record, &Part::Scenario, Quantity::FloatingBase, &[f64::from(floats)]);
         }
         let of_files = lead.scenario.all_warnings().map(Problem::from);
-        record.warnings = of_files.chain(self.motions.iter().flat_map(caveats)).collect();
+        let left_out = self.caveats.iter().chain(&self.unsolved).map(Problem::from);
+        record.warnings =
+            of_files.chain(left_out).chain(self.motions.iter().flat_map(caveats)).collect();
         record.motions = self.motions.iter().map(motion).collect();
         record
     }

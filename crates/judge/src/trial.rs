@@ -1,31 +1,40 @@
 //! Judges one engine on one scenario or robot. No engine's name appears here.
 
 use std::iter;
-
 use std::sync::Arc;
 
-use backend::{Cause, Description, Engine, EngineError, Simulation};
-use diagnosis::Examination;
+use backend::{Cause, Engine, EngineError, Fixed, Simulation};
+use diagnosis::{Examination, ModelCheck};
 use model::scenario::Scenario;
 use model::{Conditions, Diagnostic, RobotFile};
-use rayon::prelude::*;
+use nalgebra::Vector3;
 use results::record::Run;
 use results::{Problem, RunError, Table, Verdict};
 
+use crate::allowance::Profile;
+use crate::findings::{Explainer, Purpose};
 use crate::honours::Honours;
+use crate::import::Import;
+use crate::motions::Generated;
 use crate::refusal::check_size;
 use crate::repeat::{Departure, Repeats};
-use crate::{EngineMotion, ReferenceMotion, Refusal, Result, Settings, findings, motions, panics};
+use crate::{EngineMotion, ReferenceMotion, Refusal, Result, Settings, motions, panics};
 
 /// Raised whenever a release changes the generated motions, the tolerances, the findings or the
 /// built-in suite, so that a baseline knows what it can still compare.
-const METHOD: u32 = 2;
+const METHOD: u32 = 3;
 
 /// The motions of one robot, solved once for every engine.
 pub struct Trial {
     /// The first sets the step of the model check, and is the one that is halved and repeated.
     pub(crate) motions: Vec<ReferenceMotion>,
     pub(crate) seed: u64,
+    /// That of the model check, in m/s².
+    gravity: Vector3<f64>,
+    /// What the generated motions leave out, or could not keep to.
+    pub(crate) caveats: Vec<Diagnostic>,
+    /// The generated motions that the reference could not solve. With one, no run passes.
+    pub(crate) unsolved: Vec<Diagnostic>,
     /// Only a robot that comes without a scenario is asked about.
     honours: Option<Honours>,
 }
@@ -47,13 +56,15 @@ impl Trial {
     /// If its motion is not defined, or the reference cannot follow it.
     pub fn of_scenario(scenario: Scenario) -> Result<Self, Refusal> {
         let motions = vec![ReferenceMotion::new(String::new(), scenario)?];
-        Ok(Self { motions, seed: Settings::default().seed, honours: None })
+        let (caveats, unsolved) = Default::default();
+        let (seed, gravity) = (Settings::default().seed, motions[0].experiment().setting().gravity);
+        Ok(Self { motions, seed, gravity, caveats, unsolved, honours: None })
     }
 
     /// Makes up motions for a robot that comes without a scenario, and solves them.
     ///
     /// # Errors
-    /// If nothing moves, and otherwise as for [`Self::of_scenario`].
+    /// If nothing moves, or its motion is not defined.
     pub fn of_robot(
         robot: impl Into<Arc<RobotFile>>,
         settings: &Settings,
@@ -65,14 +76,10 @@ impl Trial {
             let refusal = Diagnostic::new("no joint moves, so there is nothing to check", fix);
             return Err(refusal.in_file(&robot.path).into());
         }
-        let solve = |mut scenario: Scenario| {
-            scenario.tolerance = scenario.tolerance.or(settings.tolerance);
-            ReferenceMotion::new(scenario.name.clone(), scenario)
-        };
-        let solved: Vec<_> =
-            motions::generate(&robot, settings).into_par_iter().map(solve).collect();
-        let motions = solved.into_iter().collect::<Result<_, _>>()?;
-        Ok(Self { motions, seed: settings.seed, honours: Some(Honours::of(robot, settings)) })
+        let Generated { motions, caveats, unsolved } = motions::generate(&robot, settings)?;
+        let honours = Some(Honours::of(robot, settings));
+        let gravity = settings.fixed.gravity.map_or(Conditions::DEFAULT_GRAVITY, Vector3::from);
+        Ok(Self { motions, seed: settings.seed, gravity, caveats, unsolved, honours })
     }
 
     /// What every engine is held to. There is at least one.
@@ -82,38 +89,67 @@ impl Trial {
 
     /// Whatever the engine does, it gets a verdict: a backend that panics costs only its own run.
     pub fn judge(&self, engine: &Engine) -> Judged {
+        self.judge_for(engine, Purpose::Verdict)
+    }
+
+    /// Whether its motions were made up for a robot.
+    pub(crate) fn is_generated(&self) -> bool {
+        self.honours.is_some()
+    }
+
+    pub(crate) fn judge_for(&self, engine: &Engine, purpose: Purpose) -> Judged {
         let mut judged = Judged::default();
         let Judged { run, .. } = &mut judged;
         (run.engine, run.method) = (engine.spec().to_string(), METHOD);
         (run.engine_version, run.precision) =
             (engine.description().version.clone(), engine.description().precision);
-        if let Err(error) = panics::caught("the run", || self.examine(engine, &mut judged)) {
+        if let Err(error) = panics::caught("the run", || self.examine(engine, purpose, &mut judged))
+        {
             judged = judged.without_result(&error);
         }
         if let Some(honours) = &self.honours {
             honours.examine(engine, &mut judged.run);
         }
+        if let Some(robot) = self.motions[0].experiment().scenario().robot() {
+            for finding in &mut judged.run.findings {
+                let file =
+                    robot.included_file_of(finding.joint.as_deref(), finding.link.as_deref());
+                finding.file = file.map(|file| file.to_string_lossy().into_owned());
+            }
+        }
         judged
     }
 
-    fn examine(&self, engine: &Engine, judged: &mut Judged) -> Result<()> {
+    fn examine(&self, engine: &Engine, purpose: Purpose, judged: &mut Judged) -> Result<()> {
+        let (import, simulation) = Import::of(self.motions[0].experiment(), engine)?;
+        let undecidable = self.examine_loaded(engine, purpose, simulation, judged);
+        import.add_to(&mut judged.run);
+        conclude(&mut judged.run, undecidable?, &self.unsolved);
+        Ok(())
+    }
+
+    /// Gives why the run cannot be decided, if it cannot.
+    fn examine_loaded(
+        &self,
+        engine: &Engine,
+        purpose: Purpose,
+        mut simulation: Box<dyn Simulation>,
+        judged: &mut Judged,
+    ) -> Result<Option<Problem>> {
         let lead = self.motions[0].experiment();
         let description = engine.description();
-        let mut gravities = self.motions.iter().map(|motion| motion.experiment().setting().gravity);
-        let gravity =
-            gravities.find(|gravity| gravity.norm() > 0.0).unwrap_or(lead.setting().gravity);
-        let conditions = Conditions { gravity, timestep: lead.clock().timestep() };
-        let exam = Examination::new(lead.mechanism(), conditions, description, self.seed);
-        let mut simulation = lead.load_into(engine)?;
-        let setup = simulation.setup();
-        (judged.run.overrides, judged.run.notes) = (setup.overrides, setup.notes);
+        let conditions = Conditions { gravity: self.gravity, timestep: lead.clock().timestep() };
+        let profile = Profile::of(engine);
+        let exam = Examination::new(lead.mechanism(), conditions, description, self.seed)
+            .with_model_tolerance(profile.model_tolerance(&lead.scenario));
+        let explainer = Explainer { exam, engine, purpose };
 
-        let first = self.motions[0]
-            .compare(self.motions[0].record(&mut *simulation)?, description.precision);
+        let first = self.motions[0].hold(self.motions[0].record(&mut *simulation)?, profile);
         judged.add(&first);
+        judged.run.not_done = self.beyond(&engine.fixed());
         let ((after_reset, undecidable), (after_loading, order)) = both(
             engine.loads_cheaply(),
-            || self.examine_model(&exam, description, simulation, &first, judged),
+            || self.examine_model(&explainer, simulation, &first, judged),
             || {
                 let mut simulation = lead.load_into(engine)?;
                 Ok((first.repeat(&mut *simulation)?, first.order(&mut *simulation)?))
@@ -132,37 +168,51 @@ impl Trial {
             run.findings.push(finding);
         }
         run.checks.push(repeats.check());
-        conclude(run, undecidable);
-        Ok(())
+        Ok(undecidable)
+    }
+
+    /// The checks that such an engine cannot be given.
+    fn beyond(&self, fixed: &Fixed) -> Vec<String> {
+        let of_step = fixed.timestep.map(|_| {
+            "the model check and the order of convergence, since the engine's step is fixed. Only a \
+             difference that moves the robot by more than the step's own error is caught"
+        });
+        let of_gravity = (self.is_generated() && !motions::allows_drift(fixed)).then_some(
+            "the `drifting` motion, which shows sleep, since the engine's gravity is fixed",
+        );
+        of_step.into_iter().chain(of_gravity).map(Into::into).collect()
     }
 
     /// Adds the other motions, the model check and the findings to a run. Gives how the first
     /// motion repeats after those, and why the run cannot be decided, if it cannot.
     fn examine_model(
         &self,
-        exam: &Examination<'_>,
-        description: &Description,
+        explainer: &Explainer<'_>,
         mut simulation: Box<dyn Simulation>,
         first: &EngineMotion<'_>,
         judged: &mut Judged,
-    ) -> Result<(Option<Departure>, Option<String>)> {
+    ) -> Result<(Option<Departure>, Option<Problem>)> {
         let mut others = Vec::new();
         for reference in &self.motions[1..] {
-            let motion =
-                reference.compare(reference.record(&mut *simulation)?, description.precision);
+            let motion = reference.hold(reference.record(&mut *simulation)?, first.profile);
             judged.add(&motion);
             others.push(motion);
         }
         let motions: Vec<&EngineMotion> = iter::once(first).chain(&others).collect();
         let run = &mut judged.run;
-        let model = exam.check_model(&mut *simulation)?;
-        let model_is_right = model.passed;
-        run.metrics.extend(model.value.map(|value| ("model_residual".into(), value)));
-        run.checks.insert(0, model);
+        let mut model_is_right = false;
+        if explainer.engine.fixed().timestep.is_none() {
+            let ModelCheck { check: model, notes, not_done, .. } =
+                explainer.exam.check_model(&mut *simulation)?;
+            run.notes.extend(notes);
+            run.not_done.extend(not_done);
+            model_is_right = model.passed;
+            run.metrics.extend(model.value.map(|value| ("model_residual".into(), value)));
+            run.checks.insert(0, model);
+        }
         let after_reset = first.repeat(&mut *simulation)?;
         if run.checks.iter().any(|check| !check.passed) {
-            run.findings =
-                findings::explain(exam, description, &mut *simulation, &motions, model_is_right)?;
+            run.findings = explainer.explain(&mut *simulation, &motions, model_is_right)?;
         }
         Ok((after_reset, motions.into_iter().find_map(EngineMotion::undecidable)))
     }
@@ -196,7 +246,11 @@ impl Judged {
                 run.metrics.insert(format!("{}.{name}", motion.reference.name), value);
             }
         }
+        if let Some(restarts) = &motion.restarts {
+            *run.metrics.entry(Run::RESTARTED_SECONDS.into()).or_default() += restarts.seconds;
+        }
         run.checks.extend(motion.checks());
+        run.notes.extend(motion.notes());
         let table = motion.table();
         run.traces.push(motion.trace(&table));
         self.tables.push(table);
@@ -221,12 +275,15 @@ fn both<A, B: Send>(
     Ok((of_first?, of_second.expect("a scope waits for its work")?))
 }
 
-fn conclude(run: &mut Run, undecidable: Option<String>) {
+/// A failed check stands though a motion is missing, and a pass does not.
+fn conclude(run: &mut Run, undecidable: Option<Problem>, unsolved: &[Diagnostic]) {
     let passed = run.checks.iter().all(|check| check.passed);
     run.verdict = if passed { Verdict::Pass } else { Verdict::Fail };
-    if let Some(message) = undecidable {
-        let fix = "widen the tolerance, or shorten the duration if the motion is chaotic".into();
-        let problem = Problem { message, fix, ..Problem::default() };
+    let incomplete = unsolved.first().filter(|_| passed).map(|missing| Problem {
+        message: format!("the model check passes, but {}", missing.message),
+        ..missing.into()
+    });
+    if let Some(problem) = undecidable.or(incomplete) {
         (run.verdict, run.error) = (Verdict::Error, Some(RunError { bad_input: false, problem }));
     }
 }

@@ -35,7 +35,8 @@ impl Truth {
     pub(crate) fn new(experiment: Experiment) -> Result<Self, ReferenceError> {
         let times: Vec<f64> =
             (0..=experiment.last_sample()).map(|sample| experiment.time_of(sample)).collect();
-        let solution = experiment.system.solve(0.0, &experiment.setting().initial, &times)?;
+        let since = experiment.clock().time(experiment.first_step());
+        let solution = experiment.system.solve(since, experiment.start(), &times)?;
         let states = &solution.states;
         let motions = experiment.mechanism().motions().enumerate();
         let energies: Vec<Energy> = energies(&experiment, states).collect();
@@ -53,11 +54,31 @@ impl Truth {
 
     /// A motion's errors at each of its samples. `still` lists the dofs that must not move.
     pub(crate) fn errors(&self, states: &States, still: &[bool]) -> Vec<Sizes> {
+        let truth = self.solution.states.rows().zip(self.energies.iter().copied());
+        self.distances(states, truth, still)
+    }
+
+    /// Likewise, with another motion in place of the true one.
+    pub(crate) fn errors_against(
+        &self,
+        states: &States,
+        other: &States,
+        still: &[bool],
+    ) -> Vec<Sizes> {
+        let energies = energies(&self.experiment, other).map(|energy| energy.total());
+        self.distances(states, other.rows().zip(energies), still)
+    }
+
+    fn distances<'a>(
+        &self,
+        states: &States,
+        truth: impl Iterator<Item = (&'a [f64], f64)>,
+        still: &[bool],
+    ) -> Vec<Sizes> {
         let any_still = still.contains(&true);
-        let energies = energies(&self.experiment, states).zip(&self.energies);
-        let rows = states.rows().zip(self.solution.states.rows());
-        rows.zip(energies)
-            .map(|((row, true_row), (energy, true_energy))| {
+        let own = states.rows().zip(energies(&self.experiment, states));
+        own.zip(truth)
+            .map(|((row, energy), (true_row, true_energy))| {
                 if !row.iter().all(|value| value.is_finite()) {
                     return Sizes::INFINITE;
                 }

@@ -30,6 +30,12 @@ impl Diagnostic {
         self
     }
 
+    /// Likewise, unless it has its place in an included file.
+    #[must_use]
+    pub(crate) fn or_in_file(self, file: impl Into<PathBuf>) -> Self {
+        if self.file.is_some() { self } else { self.in_file(file) }
+    }
+
     /// Places the fault on a line.
     #[must_use]
     pub fn at_line(mut self, line: impl Into<Option<u32>>) -> Self {

@@ -54,6 +54,26 @@ fn read_bytes(path: &Path, most: u64) -> io::Result<Vec<u8>> {
 /// # Errors
 /// If the file cannot be read, or is not text.
 pub fn read_text(path: &Path, files: &dyn Files) -> Result<String, Diagnostic> {
+    read_decoded(path, files).map(|decoded| decoded.plain())
+}
+
+/// A file's characters as they stand, with any byte-order mark and with its own line ends.
+pub(crate) struct Decoded {
+    pub text: String,
+    /// By its name in the WHATWG's Encoding Standard.
+    pub encoding: &'static str,
+}
+
+impl Decoded {
+    /// As [`read_text`] gives it.
+    pub(crate) fn plain(&self) -> String {
+        // Old DOS programs end a file with Ctrl-Z.
+        let text = self.text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    }
+}
+
+pub(crate) fn read_decoded(path: &Path, files: &dyn Files) -> Result<Decoded, Diagnostic> {
     text_of(path, files.read(path), MAX_FILE_BYTES as u64)
 }
 
@@ -62,10 +82,10 @@ pub fn read_text(path: &Path, files: &dyn Files) -> Result<String, Diagnostic> {
 /// # Errors
 /// If the file cannot be read, is not text, or has more than `most_bytes`.
 pub fn read_text_up_to(path: &Path, most_bytes: u64) -> Result<String, Diagnostic> {
-    text_of(path, read_bytes(path, most_bytes), most_bytes)
+    text_of(path, read_bytes(path, most_bytes), most_bytes).map(|decoded| decoded.plain())
 }
 
-fn text_of(path: &Path, read: io::Result<Vec<u8>>, most: u64) -> Result<String, Diagnostic> {
+fn text_of(path: &Path, read: io::Result<Vec<u8>>, most: u64) -> Result<Decoded, Diagnostic> {
     let bytes = read.map_err(|error| {
         let unreadable = |fix| Diagnostic::new(format!("the file cannot be read: {error}"), fix);
         match error.kind() {
@@ -103,7 +123,7 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
-fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
+fn decode(bytes: &[u8]) -> Result<Decoded, Diagnostic> {
     // Lines of ASCII tell the detector nothing, and it reads only a few megabytes a second.
     let lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -115,7 +135,8 @@ fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
                        or in UTF-16 that is damaged or has no byte-order mark";
         return Err(Diagnostic::new(message, "save it as UTF-8 text"));
     }
-    // Old DOS programs end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+    let marked =
+        [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff"].iter().any(|it| bytes.starts_with(it));
+    let mark = if marked { "\u{feff}" } else { "" };
+    Ok(Decoded { text: format!("{mark}{text}"), encoding: encoding.name() })
 }

@@ -9,6 +9,12 @@ pub const MAX_TOML_TOKENS: usize = 2_000_000;
 /// How deep XML elements, entities and TOML lists and tables may nest.
 pub const MAX_NESTING: usize = 64;
 
+/// How deep the elements of an MJCF file may nest, where each body stands inside its parent.
+pub const MAX_MJCF_NESTING: usize = 500;
+
+/// The files that one MJCF or SDF file includes. Their sizes count towards its own.
+pub const MAX_INCLUDES: usize = 1000;
+
 /// The elements and attributes of one XML file, counted together.
 pub const MAX_XML_NODES: usize = 500_000;
 

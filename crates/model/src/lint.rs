@@ -3,6 +3,7 @@
 use nalgebra::Matrix3;
 
 use crate::diagnostic::quoted;
+use crate::doubts::impossibility;
 use crate::mechanism::{Body, Link};
 use crate::{
     Diagnostic, Inertial, MassProperties, Mechanism, Motion, PrincipalInertia, RobotFile, ShapeRole,
@@ -26,15 +27,44 @@ impl RobotFile {
             // With no joint, the root can only be meant as a free body.
             let moves = index > 0 || mechanism.joints().is_empty();
             let links = body.links.iter().map(|&link| &mechanism.parts().links()[link]);
-            let whole = moves.then(|| body_fault(mechanism, index, carried[index])).flatten();
+            // Several joints of one link have implied links between them.
+            let is_declared = links.clone().any(|link| !link.implied);
+            let whole = (moves && is_declared)
+                .then(|| body_fault(mechanism, index, carried[index]))
+                .flatten();
             let explained = usize::from(whole.is_some() && body.mass_properties.mass == 0.0);
             found.extend(whole);
             found.extend(links.skip(explained).filter_map(|link| link_fault(link, body, moves)));
         }
         let mut all: Vec<Diagnostic> = self.warnings.iter().chain(&self.remarks).cloned().collect();
-        all.extend(found.into_iter().map(|fault| fault.in_file(&self.path)));
+        all.extend(found.into_iter().map(|fault| fault.or_in_file(&self.path)));
         all.sort_by_key(|fault| fault.line.unwrap_or(u32::MAX));
         all
+    }
+
+    /// Why the inertia of a link is unlikely to be that of the real part, if it is.
+    pub fn doubt_about_inertia(&self, link: &Link) -> Option<Diagnostic> {
+        let inertial = link.inertial.as_ref()?;
+        let fix = "compute it from the part's shape and mass, about the centre of mass, in kg·m²";
+        if let Some(why) = impossibility(&inertial.tensor) {
+            return Some(about(link, &format!("has an inertia that no body has: {why}"), fix));
+        }
+        let moment = inertial.tensor[0];
+        let shares_it = |other: &&Link| {
+            other
+                .inertial
+                .is_some_and(|it| it.tensor == inertial.tensor && it.mass != inertial.mass)
+        };
+        let is_round = moment > 0.0 && inertial.tensor == Matrix3::identity() * moment;
+        let twin = self.mechanism.parts().links().iter().find(shares_it).filter(|_| is_round);
+        let placeholder = twin.map(|twin| {
+            let what = format!(
+                "has {moment} kg·m² about every axis, as has link {} with another mass, which looks like a placeholder",
+                quoted(&twin.name)
+            );
+            about(link, &what, fix)
+        });
+        placeholder.or_else(|| inertial_fault(link, inertial))
     }
 }
 
@@ -54,7 +84,7 @@ fn about(link: &Link, what: &str, fix: &str) -> Diagnostic {
 
 /// A fault of a moving body as a whole, placed on its first link.
 fn body_fault(mechanism: &Mechanism, index: usize, carried: f64) -> Option<Diagnostic> {
-    let (body, link) = (&mechanism.bodies()[index], mechanism.first_link(index));
+    let (body, link) = (&mechanism.bodies()[index], mechanism.naming_link(index));
     let MassProperties { mass, inertia, .. } = body.mass_properties;
     let slides = index > 0 && mechanism.joints()[index - 1].motion() == Motion::Slide;
     if mass == 0.0 {
@@ -92,6 +122,10 @@ fn link_fault(link: &Link, body: &Body, moves: bool) -> Option<Diagnostic> {
     if !moves && body.mass_properties.mass == 0.0 {
         return None;
     }
+    inertial_fault(link, inertial)
+}
+
+fn inertial_fault(link: &Link, inertial: &Inertial) -> Option<Diagnostic> {
     if inertial.mass == 0.0 && inertial.tensor != Matrix3::zeros() {
         let what = "has inertia but zero mass, as no body can: some engines drop that inertia \
                     and others keep it";

@@ -36,6 +36,18 @@ impl MassProperties {
         }
     }
 
+    /// An ellipsoid with these half axes and a density of 1.
+    pub(crate) fn of_ellipsoid(radii: &Vector3<f64>) -> Self {
+        let mass = 4.0 / 3.0 * std::f64::consts::PI * radii.product();
+        let moments = radii.map(|radius| mass * (radii.norm_squared() - radius * radius) / 5.0);
+        Self { mass, inertia: Matrix3::from_diagonal(&moments), ..Self::default() }
+    }
+
+    /// The same shape at another density.
+    pub(crate) fn scaled(&self, factor: f64) -> Self {
+        Self { mass: factor * self.mass, inertia: factor * self.inertia, ..*self }
+    }
+
     /// The inertia about any point, by the parallel-axis theorem.
     pub fn inertia_about(&self, point: &Vector3<f64>) -> Matrix3<f64> {
         let arm = self.center_of_mass - point;
@@ -58,6 +70,14 @@ impl From<&Inertial> for MassProperties {
     fn from(inertial: &Inertial) -> Self {
         Self { mass: inertial.mass, center_of_mass: Vector3::zeros(), inertia: inertial.tensor }
             .transformed(&inertial.link_from_inertial)
+    }
+}
+
+impl From<MassProperties> for Inertial {
+    /// In the link's axes.
+    fn from(MassProperties { mass, center_of_mass, inertia }: MassProperties) -> Self {
+        let tensor = (inertia + inertia.transpose()) / 2.0;
+        Self { mass, link_from_inertial: center_of_mass.into(), tensor }
     }
 }
 

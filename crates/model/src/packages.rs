@@ -60,7 +60,7 @@ impl Packages {
     }
 }
 
-fn search_path(variable: &str) -> Vec<PathBuf> {
+pub(crate) fn search_path(variable: &str) -> Vec<PathBuf> {
     env::var_os(variable).map(|list| env::split_paths(&list).collect()).unwrap_or_default()
 }
 

@@ -1,11 +1,14 @@
 //! A mechanism, with the file that it came from.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use nalgebra::Vector3;
 
 use crate::diagnostic::listed;
 use crate::mechanism::{Builder, Declared, Joint};
-use crate::{Diagnostic, Feature, Mechanism};
+use crate::{Diagnostic, Disk, Feature, Mechanism, Verbatim, mjcf, read_text, sdf, xml};
 
 /// The format of a robot file. Only readers and engines' own importers need to know it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,6 +16,43 @@ use crate::{Diagnostic, Feature, Mechanism};
 pub enum Format {
     /// URDF, or xacro that expands to it.
     Urdf,
+    /// MuJoCo's format.
+    Mjcf,
+    /// SDFormat, of Gazebo and Drake.
+    Sdf,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[Self::Urdf, Self::Mjcf, Self::Sdf];
+
+    /// As people write it, such as `URDF`. The protocol has it in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Urdf => "URDF",
+            Self::Mjcf => "MJCF",
+            Self::Sdf => "SDF",
+        }
+    }
+
+    /// The format that a file's root element stands for. `None` if it is no robot file at all.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        Self::with_root(&xml::root_name(&read_text(path, &Disk).ok()?)?)
+    }
+
+    /// Whether what a file declares of a feature acts only once it is enforced.
+    pub(crate) fn waits_for(self, feature: Feature) -> bool {
+        self == Self::Urdf || Feature::BEYOND_REFERENCE.contains(&feature)
+    }
+
+    pub(crate) fn with_root(element: &str) -> Option<Self> {
+        match element {
+            "robot" => Some(Self::Urdf),
+            "mujoco" => Some(Self::Mjcf),
+            "sdf" => Some(Self::Sdf),
+            _ => None,
+        }
+    }
 }
 
 /// A robot file that has been read and checked.
@@ -31,11 +71,20 @@ pub struct RobotFile {
     pub format: Format,
     /// The file as the user wrote it.
     pub written: String,
-    /// The file as an engine's importer should get it: well-formed URDF 1.0 in UTF-8, in short
-    /// lines, with any xacro expanded, and with its physics and its extensions as written.
+    /// The cleaned copy, which any importer of its format can read: one well-formed document in
+    /// UTF-8, in short lines, with any xacro expanded and any includes in their places, and with its
+    /// physics and its extensions as written.
     pub text: String,
     /// Each mesh that the text names.
     pub meshes: Vec<Mesh>,
+    /// The files that it includes.
+    pub included: Vec<PathBuf>,
+    /// The name of the model that was taken, where the file holds several.
+    pub model: Option<String>,
+    /// In m/s², if the file states it.
+    pub gravity: Option<Vector3<f64>>,
+    /// In s, if the file states it.
+    pub timestep: Option<f64>,
     /// What is doubtful in it.
     pub warnings: Vec<Diagnostic>,
     /// What is untidy in it but cannot change the dynamics, which only linting reports.
@@ -44,6 +93,13 @@ pub struct RobotFile {
     pub xacro_args: Vec<(String, String)>,
     /// The joints whose damping or friction a scenario has changed from the file's.
     pub overridden_joints: Vec<String>,
+    /// Whether the file itself leaves the root link free.
+    pub free_as_written: bool,
+    /// The features that the file puts in force, and that have been left out.
+    pub(crate) left_out: Vec<Feature>,
+    /// Why no importer can be given the file as written, if none can.
+    pub(crate) only_cleaned: Option<&'static str>,
+    pub(crate) verbatim: Option<Arc<Verbatim>>,
 }
 
 /// A mesh that a robot file names.
@@ -56,6 +112,32 @@ pub struct Mesh {
 }
 
 impl RobotFile {
+    /// A URDF of which nothing more is known.
+    pub(crate) fn new(path: PathBuf, mechanism: Mechanism, text: String) -> Self {
+        Self {
+            path,
+            free_as_written: mechanism.coordinates().floating_base(),
+            left_out: Vec::new(),
+            enforced: mechanism.features().collect(),
+            in_text: mechanism.clone(),
+            mechanism,
+            format: Format::Urdf,
+            written: String::new(),
+            text,
+            meshes: Vec::new(),
+            included: Vec::new(),
+            model: None,
+            gravity: None,
+            timestep: None,
+            warnings: Vec::new(),
+            remarks: Vec::new(),
+            xacro_args: Vec::new(),
+            overridden_joints: Vec::new(),
+            only_cleaned: None,
+            verbatim: None,
+        }
+    }
+
     /// The same, with the root link free or fixed.
     #[must_use]
     pub fn with_floating_base(self, floating_base: bool) -> Self {
@@ -69,7 +151,7 @@ impl RobotFile {
     pub fn enforcing(mut self, features: &[Feature]) -> Result<Self, Diagnostic> {
         let note = mimic_note(self.mechanism.parts());
         for &feature in features {
-            if self.enforced.contains(&feature) {
+            if self.enforced.contains(&feature) || !self.format.waits_for(feature) {
                 continue;
             }
             for mechanism in [&mut self.mechanism, &mut self.in_text] {
@@ -90,14 +172,25 @@ impl RobotFile {
     /// The same, with these features left out.
     #[must_use]
     pub fn without(mut self, features: &[Feature]) -> Self {
-        self.enforced.retain(|feature| !features.contains(feature));
+        let (left_out, kept): (Vec<_>, _) =
+            self.enforced.iter().partition(|it| features.contains(it));
+        self.enforced = kept;
+        let format = self.format;
+        for feature in left_out.into_iter().filter(|&it| !format.waits_for(it)) {
+            self.left_out.push(feature);
+            self.omit_from_text(feature);
+        }
         self.edited(|parts| features.iter().for_each(|&feature| parts.remove(feature)))
     }
 
     /// The joints that move, each with only what an importer cannot take from the text.
     pub fn joints_beyond_text(&self) -> Vec<Joint> {
-        let beyond = |(joint, written): (&Joint, &Joint)| {
+        let beyond = |(index, (joint, written)): (usize, (&Joint, &Joint))| {
             let mut joint = joint.clone();
+            // An actuator of the file stands for the whole of a joint's drive, or for none of it.
+            let by_actuator = self.mechanism.actuator_of(index).is_some();
+            let replaced =
+                !by_actuator && self.in_text.actuators().iter().any(|it| it.drives(index));
             for (feature, same) in [
                 (Feature::Armature, joint.armature == written.armature),
                 (
@@ -105,7 +198,8 @@ impl RobotFile {
                     (joint.stiffness, joint.spring_position)
                         == (written.stiffness, written.spring_position),
                 ),
-                (Feature::EffortLimits, joint.effort_clamp == written.effort_clamp),
+                (Feature::Servos, by_actuator),
+                (Feature::EffortLimits, !replaced && joint.effort_clamp == written.effort_clamp),
                 (Feature::Mimic, joint.coupling == written.coupling),
                 (Feature::SpeedLimits, joint.speed_cap == written.speed_cap),
                 (Feature::PositionLimits, joint.stops == written.stops),
@@ -116,7 +210,36 @@ impl RobotFile {
             }
             joint
         };
-        self.mechanism.joints().iter().zip(self.in_text.joints()).map(beyond).collect()
+        self.mechanism.joints().iter().zip(self.in_text.joints()).enumerate().map(beyond).collect()
+    }
+
+    /// The included file that declares a joint or else a link, if the file itself does not.
+    pub fn included_file_of(&self, joint: Option<&str>, link: Option<&str>) -> Option<&Path> {
+        let parts = self.mechanism.parts();
+        let of_joint =
+            parts.joints().iter().find(|it| Some(&*it.name) == joint).map(|it| &it.source);
+        let of_link =
+            || parts.links().iter().find(|it| Some(&*it.name) == link).map(|it| &it.source);
+        of_joint
+            .or_else(of_link)?
+            .file
+            .as_deref()
+            .filter(|&file| self.included.iter().any(|it| it == file))
+    }
+
+    /// An importer would keep what its format puts in force.
+    fn omit_from_text(&mut self, feature: Feature) {
+        let Ok(mut root) = xml::parse(&self.text) else { return };
+        let before = root.to_document();
+        match self.format {
+            Format::Urdf => {}
+            Format::Mjcf => mjcf::omit(&mut root, feature),
+            Format::Sdf => sdf::omit(&mut root, feature),
+        }
+        let text = root.to_document();
+        if text != before {
+            (self.text, self.only_cleaned) = (text, Some("a feature had to be left out of it"));
+        }
     }
 
     fn edited(self, edit: impl Fn(&mut Builder)) -> Self {
@@ -129,7 +252,7 @@ impl RobotFile {
 }
 
 /// Exporters write `effort="0"` where no one gave them a limit.
-fn unpowered_note(mechanism: &Mechanism) -> Option<Diagnostic> {
+pub(crate) fn unpowered_note(mechanism: &Mechanism) -> Option<Diagnostic> {
     let unpowered = || mechanism.joints().iter().filter(|joint| joint.effort_clamp == Some(0.0));
     let names = listed(unpowered().map(|joint| joint.name.as_str()));
     Some(unpowered().next()?.source.fault(

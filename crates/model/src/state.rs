@@ -102,7 +102,7 @@ impl Input {
     }
 }
 
-/// Where each joint's servo is asked to go.
+/// Where each joint's servo is asked to go, and the control of each general actuator.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Targets {
@@ -110,12 +110,21 @@ pub struct Targets {
     pub positions: Vec<f64>,
     /// In rad/s or m/s.
     pub velocities: Vec<f64>,
+    /// One for each of the mechanism's actuators, or none for all at zero. Only the general ones
+    /// read theirs: the others are their joints' drives.
+    pub controls: Vec<f64>,
 }
 
 impl Targets {
     /// One of each for every joint that moves.
     pub fn new(positions: Vec<f64>, velocities: Vec<f64>) -> Self {
-        Self { positions, velocities }
+        Self { positions, velocities, controls: Vec::new() }
+    }
+
+    /// The control of the actuator of this index.
+    #[inline]
+    pub fn control(&self, actuator: usize) -> f64 {
+        self.controls.get(actuator).copied().unwrap_or(0.0)
     }
 
     /// At rest at these positions.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from importlib import metadata
 from typing import Any
@@ -12,8 +12,10 @@ from pydrake.multibody.plant import MultibodyPlant
 from pydrake.systems.analysis import ApplySimulatorConfig, Simulator, SimulatorConfig
 
 import drake_joints
+import drake_own
 import drake_plant
-import stock_urdf
+import user_loader
+from drake_advice import ADVICE, BY_FORMAT, CREEPING_BRAKE
 from harness_adapter import (
     Description,
     Input,
@@ -27,7 +29,12 @@ from harness_adapter import (
     fix_option,
     serve,
 )
+from harness_vectors import rotate
+from stock_file import StockFile
+from stock_mjcf_file import MjcfFile
 from stock_root import root_link
+from stock_sdf_file import SdfFile
+from stock_urdf_file import UrdfFile
 
 DISCRETE = "discrete"
 INTEGRATORS = (
@@ -44,54 +51,30 @@ INTEGRATORS = (
     "radau3",
 )
 MESH_FORMATS = (".obj", ".gltf", ".vtk")
+FILES: dict[str, Callable[[Mechanism, Simulation, Sequence[str]], StockFile]] = {
+    "urdf": UrdfFile,
+    "mjcf": MjcfFile,
+    "sdf": SdfFile,
+}
 PLANTS_KEPT = 32
 # Past this, an exception from Drake is its way to say that the run has diverged.
 DIVERGED = 1e9
 
-REMEDIES = {
-    "armature": "Drake adds rotor_inertia times gear_ratio squared to an actuated joint. If the "
-    "file's <drake:rotor_inertia> is meant, compare with `--enforce armature`. Otherwise correct "
-    "it in the <transmission>, or call set_default_rotor_inertia on the actuator.",
-    "friction": "Drake ignores <dynamics friction>. In a discrete plant, give the joint an "
-    "actuator whose effort limit is the friction, with PdControllerGains(p=0, d=1e30) and a "
-    "desired velocity of 0.",
-    "inertia": "Drake's importer replaces an inertia that no real body has, with a warning. Mend "
-    "the file, or call SetSpatialInertiaInBodyFrame with one made with skip_validity_check=True.",
-}
-ADVICE = {
-    **REMEDIES,
-    "gravity": "Call plant.mutable_gravity_field().set_gravity_vector, and leave gravity enabled "
-    "for the model instance.",
-    "kinematics": "Look for a <drake:joint> or a constraint in the file, and weld the root link "
-    "with plant.WeldFrames: Drake lets it float.",
-    "damping": "Drake takes <dynamics damping> as it is. Look for a bushing or a spring-damper "
-    "among the file's drake: elements.",
-    "spring": "Drake's importer reads no joint spring from a URDF. Add a RevoluteSpring or a "
-    "PrismaticSpring with plant.AddForceElement.",
-    "servo": "Give the joint's actuator PdControllerGains, in N·m/rad and N·m·s/rad, and connect "
-    "the desired state port: without it the controller is off.",
-    "coupling": "Use a discrete plant, where <mimic> or AddCouplerConstraint couples two joints. "
-    "It is slightly soft at any step, but the gap that it leaves falls with time_step squared.",
-    "effort": "Only an actuator has an effort limit, and the importer makes one only for a joint "
-    "with a <transmission>. The generalized force port goes past it.",
-    "speed-cap": "Drake caps no speed. Look for a position limit: a discrete plant enforces one "
-    "even on a continuous joint.",
-    "sleep": "Drake lets nothing sleep. Look for a joint that was locked with Joint.Lock.",
-    "timestep": "Shorten the plant's time_step, or set it to 0 and choose an integrator such as "
-    "runge_kutta5.",
-    "nondeterminism": "Make a new Simulator for each run: implicit integrators keep a Jacobian.",
-}
+REMEDIES = ("armature", "friction", "inertia")
 
 
 def describe(options: Options) -> Description:
     offered = [
         Option("integrator", INTEGRATORS, "a discrete plant, or a continuous one's integrator"),
         fix_option(options, REMEDIES),
+        user_loader.load_option(options, "FUNCTION(plant, path) adds your own robot to the plant"),
     ]
     return Description(_version(), offered, ADVICE)
 
 
 def features(options: Options) -> list[str]:
+    if user_loader.is_given(options):
+        return list(drake_own.FEATURES)
     listed = ["armature", "springs", "servos", "effort-limits", "gravity-compensation"]
     if options.stock:
         return [*listed, "mimic", "position-limits", "speed-limits"]
@@ -115,11 +98,18 @@ class Drake(Simulation):
         self._model = model
         self._integrator = options.get("integrator", DISCRETE)
         self._fixes = set(options.given.get("fix", ()) if options.stock else ["friction"])
-        self._urdf_text: str | None = None
+        self._file: StockFile | None = None
         if options.stock:
-            robot = stock_urdf.prepare(model.urdf, self, MESH_FORMATS, model.features)
-            self._root = root_link(robot, model, self)
-            self._urdf_text = stock_urdf.to_text(robot)
+            file = self._file = FILES[model.file.format](model, self, MESH_FORMATS)
+            file.trim(
+                lambda path: drake_plant.add_file(
+                    MultibodyPlant(self._plant_step(1e-3)), file, path
+                )
+            )
+            self._root = root_link(file.robot, model, self)
+            for cause, text in BY_FORMAT.get(model.file.format, {}).items():
+                if cause not in self._fixes:
+                    self.advise(cause, text)
         self._brakes = {
             index: joint.friction
             for index, joint in enumerate(model.joints)
@@ -143,7 +133,7 @@ class Drake(Simulation):
             )
             ApplySimulatorConfig(fixed_steps, self._simulator)
         self._row = np.concatenate([*(state.base or ()), state.positions, state.velocities])
-        vector = np.zeros(plant.num_multibody_states())
+        vector = plant.GetPositionsAndVelocities(self._context).copy()  # There may be other bodies.
         vector[self._order] = self._row
         plant.SetPositionsAndVelocities(self._context, vector)
         self._timestep, self._steps_taken, self._diverged = timestep, 0, False
@@ -171,6 +161,8 @@ class Drake(Simulation):
         try:
             self._simulator.AdvanceTo(self._steps_taken * self._timestep)
             self._row = self._plant.GetPositionsAndVelocities(self._context)[self._order]
+            if self._model.floating_base:  # As Drake does wherever it makes a pose of them.
+                self._row[3:7] /= np.linalg.norm(self._row[3:7])
         except RuntimeError:
             if np.all(np.abs(self._row) < DIVERGED):
                 raise
@@ -184,10 +176,10 @@ class Drake(Simulation):
         plant, model = MultibodyPlant(plant_step), self._model
         if plant_step:
             plant.SetUseSampledOutputPorts(False)  # None is read, and sampling costs time.
-        if self._urdf_text is None:
+        if self._file is None:
             root, joints = drake_plant.build(plant, model)
         else:
-            root, joints = drake_plant.parse(plant, model, self._urdf_text, self._root)
+            root, joints = drake_plant.parse(plant, model, self._file, self._root)
         if "armature" in self._fixes:
             drake_joints.remove_rotors(plant)
         motors = drake_joints.plan_motors(plant, model, joints)
@@ -219,23 +211,58 @@ class Drake(Simulation):
     def _report(self) -> None:
         if not self._model.floating_base:
             self.override("base", "free", "welded to the world", "the base is fixed")
-        if self._integrator != DISCRETE:
-            self.override("integrator", DISCRETE, self._integrator, "asked for")
-            self.override("use_error_control", True, False, "it would choose its own steps")
+        self._report_integrator()
         if self._brakes:
             value = "an actuator held at rest, its effort limited to the friction"
             self.override("joint friction", "ignored", value, "Drake has none of its own")
-        if self._urdf_text is None and any(body.mass == 0 for body in self._model.bodies[1:]):
+            self.advise("friction", CREEPING_BRAKE)
+        if self._file is None and any(body.mass == 0 for body in self._model.bodies[1:]):
             self.override("mass of a massless body", 0, "2^-100 kg", "inertia is per unit of mass")
         if "armature" in self._fixes:
             self.override("rotor_inertia", "the file's", 0, "it adds to the joint's inertia")
-        if self._urdf_text is None or "inertia" in self._fixes:
+        if self._file is None or "inertia" in self._fixes:
             reason = "the importer replaces an inertia that no real body has"
             self.override("skip_validity_check", False, True, reason)
-        if self._urdf_text is not None and "position-limits" not in self._model.features:
+        if self._file is not None:
+            self._report_limits()
+
+    def _report_integrator(self) -> None:
+        if self._integrator != DISCRETE:
+            self.override("integrator", DISCRETE, self._integrator, "asked for")
+            self.override("use_error_control", True, False, "it would choose its own steps")
+
+    def _report_limits(self) -> None:
+        if "position-limits" not in self._model.features:
             reason = "limits are outside the comparison"
-            self.override("position limits", "the URDF's", "none", reason)
+            self.override("position limits", "the file's", "none", reason)
+
+
+class OwnDrake(Drake):
+    """The user's function fills a plant for each step."""
+
+    def __init__(self, options: Options, model: Mechanism) -> None:
+        Simulation.__init__(self)
+        self._options, self._model = options, model
+        self._integrator = options.get("integrator", DISCRETE)
+        self._plant_for = lru_cache(PLANTS_KEPT)(self._build)
+        plant = self._plant_for(self._plant_step(1e-3))[0]
+        self._world_from_root = drake_own.root_orientation(plant, model)
+        self._report_integrator()
+        self._report_limits()
+
+    def _build(self, plant_step: float) -> tuple[Any, Any, Any, drake_joints.Ports]:
+        plant = MultibodyPlant(plant_step)
+        user_loader.call(self._options, self._model, plant)
+        order = drake_plant.row_order(plant, *drake_own.finalize(plant, self._model))
+        return plant, plant.CreateDefaultContext(), order, drake_joints.Ports(plant, {})
+
+    def reset(self, gravity: Vector, timestep: float, state: State) -> None:
+        super().reset(rotate(self._world_from_root, gravity), timestep, state)
+
+
+def load(options: Options, model: Mechanism) -> Simulation:
+    return (OwnDrake if user_loader.is_given(options) else Drake)(options, model)
 
 
 if __name__ == "__main__":
-    serve(describe, Drake, features)
+    serve(describe, load, features, as_written=True, formats=list(FILES), fixed=user_loader.fixed)

@@ -33,18 +33,20 @@ def remove_rotors(plant: Any) -> None:
 
 def plan_motors(plant: Any, model: Mechanism, joints: list[Any]) -> dict[int, Motor]:
     """By joint, where a feature needs one: the model's values over those of the importer."""
-    motors = {}
+    motors, driven = {}, {it.gears[0][0] for it in model.actuators if it.role == "drive"}
     for index, (given, joint) in enumerate(zip(model.joint_features, joints)):
-        rotor, limit = 0.0, inf
+        rotor, limit, kp, kd = 0.0, inf, given.kp, given.kd
         for imported in _actuators_on(plant, joint):
             rotor = imported.default_reflected_inertia()
-            if "effort-limits" in model.enforced:
+            if "effort-limits" in model.enforced or index in driven:
                 limit = imported.effort_limit()
+            if index in driven and imported.has_controller():
+                kp, kd = imported.get_controller_gains().p, imported.get_controller_gains().d
         if given.effort_limit is not None:
             limit = max(given.effort_limit, _LEAST_EFFORT)
         rotor = given.armature or rotor
-        if given.kp or given.kd or limit < inf or (rotor and "armature" in model.features):
-            motors[index] = Motor(rotor, limit, given.kp, given.kd)
+        if kp or kd or limit < inf or (rotor and "armature" in model.features):
+            motors[index] = Motor(rotor, limit, kp, kd)
     return motors
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,9 @@ from pydrake.multibody.tree import (
     UnitInertia,
 )
 
-from harness_adapter import Body, Mechanism, Model, UnsupportedError
+from harness_adapter import Body, ImporterError, Mechanism, Model, UnsupportedError
+from stock_file import StockFile
+from stock_links import numbers
 
 # Drake stores inertia per unit of mass, so a body that has inertia needs some. It is in kg.
 _LEAST_MASS = 2.0**-100
@@ -41,20 +45,57 @@ def build(plant: Any, model: Mechanism) -> tuple[Any, list[Any]]:
     return bodies[0], joints
 
 
-def parse(plant: Any, model: Mechanism, urdf_text: str, root_name: str) -> tuple[Any, list[Any]]:
-    """Gives the root body, and the joints in the model's order."""
+def add_file(plant: Any, file: StockFile, path: Path) -> None:
     try:
-        Parser(plant).AddModelsFromString(urdf_text, "urdf")
-    except RuntimeError as error:
-        raise UnsupportedError(f"Drake's importer refuses the file: {error}") from None
-    root = plant.GetBodyByName(root_name)
-    if not model.floating_base and root_name != "world":
+        Parser(plant).AddModels(str(path))
+    except (RuntimeError, ValueError, SystemExit) as error:  # The last is a failed assertion.
+        words = re.sub(r"\S*/(?=\w+\.(?:h|cc):)", "", str(error))  # Folders of Drake's build.
+        line = re.search(r"\.(?:urdf|xml|sdf):(\d+):", str(error))
+        refusal = file.refusal("Drake's importer", words, int(line[1]) if line else None)
+        if refusal.line is None and "limits" in refusal.message:
+            _blame_a_negative_limit(refusal, file)
+        raise refusal from None
+
+
+def _blame_a_negative_limit(refusal: ImporterError, file: StockFile) -> None:
+    """Drake's assertion does not say which joint it is about."""
+    for joint in file.robot.findall("joint"):
+        if joint.get("type") != "fixed" and min(numbers(joint, "limit", "velocity"), default=0) < 0:
+            refusal.joint = joint.get("name")
+            refusal.message += f" Joint `{refusal.joint}` has a negative velocity limit."
+            return
+
+
+def parse(plant: Any, model: Mechanism, file: StockFile, root_name: str) -> tuple[Any, list[Any]]:
+    """Gives the root body, and the joints in the model's order."""
+    add_file(plant, file, file.save())  # Without a scene graph it reads no mesh.
+    made = list(map(plant.get_joint, plant.GetJointIndices()))
+    joints = []
+    for joint, body in zip(model.joints, model.bodies[1:]):
+        # Drake files a joint under its child's model, which may be nested deeper than its own.
+        own_name = joint.name.rpartition("::")[2] if model.file.format == "sdf" else joint.name
+        namesakes = [it for it in made if it.name() == own_name]
+        if not namesakes:
+            raise ImporterError(f"Drake's importer makes no joint `{joint.name}`", joint=joint.name)
+        joints.append(max(namesakes, key=lambda it: _scoped(plant, it.child_body()) == body.name))
+    root = next((it for it in _links(plant) if _scoped(plant, it) == root_name), plant.world_body())
+    is_held = any(it.child_body().index() == root.index() for it in made)
+    if not model.floating_base and root_name != "world" and not is_held:
         plant.WeldFrames(plant.world_frame(), root.body_frame())
-    joints = [plant.GetJointByName(joint.name) for joint in model.joints]
     if "position-limits" not in model.features:
         for joint in joints:
             joint.set_position_limits([-np.inf], [np.inf])
     return root, joints
+
+
+def _links(plant: Any) -> list[Any]:
+    return [plant.get_body(BodyIndex(index)) for index in range(1, plant.num_bodies())]
+
+
+def _scoped(plant: Any, element: Any) -> str:
+    """Its name, after those of the nested models that lead to it."""
+    _, *scopes = plant.GetModelInstanceName(element.model_instance()).split("::")
+    return "::".join([*scopes, element.name()])
 
 
 def row_order(plant: Any, free_root: Any | None, joints: list[Any]) -> Any:
@@ -72,8 +113,8 @@ def row_order(plant: Any, free_root: Any | None, joints: list[Any]) -> Any:
 def set_inertias(plant: Any, context: Any, model: Model) -> None:
     """Gives the first link of each body all of the body's inertia, and the others none."""
     bodies = {body.name: body for body in model.bodies}
-    for link in map(plant.get_body, map(BodyIndex, range(1, plant.num_bodies()))):
-        body = model.bodies[0] if link.is_floating_base_body() else bodies.get(link.name())
+    for link in _links(plant):
+        body = model.bodies[0] if link.is_floating_base_body() else bodies.get(_scoped(plant, link))
         inertia = SpatialInertia.Zero() if body is None else _spatial_inertia(body)
         link.SetSpatialInertiaInBodyFrame(context, inertia)
 

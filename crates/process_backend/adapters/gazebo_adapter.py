@@ -17,8 +17,11 @@ from typing import Literal, NamedTuple
 import gz.math  # Before `gz.sim`, which needs its types.
 import gz.sim
 
+import gazebo_advice
 import gazebo_sdf
 import gazebo_server
+import gazebo_stock
+import gazebo_stock_sdf
 from gazebo_server import Server
 from harness_adapter import (
     Description,
@@ -72,47 +75,18 @@ DEFAULT_PHYSICS = "dartsim"
 COMMON_FEATURES = ("springs", "effort-limits", "position-limits")
 SERVERS_KEPT = 16
 
-ADVICE = {
-    "gravity": "Set <gravity> in the world: Gazebo's default is 9.8 m/s², not 9.81. dartsim obeys "
-    "a link's <turnGravityOff>: if that is meant, compare with `--enforce gravity-compensation`.",
-    "inertia": "Give each link that moves a positive mass and a possible inertia. Check what the "
-    "importer made of fixed joints with `gz sdf -p robot.urdf`.",
-    "kinematics": "Compare the joint's pose and axis in `gz sdf -p robot.urdf` with the URDF's, "
-    "and look for a <gazebo> element that changes them.",
-    "damping": "Gazebo takes <dynamics damping> as it is. Look for a <gazebo> element that adds a "
-    "spring or damping.",
-    "friction": "Use the dartsim physics plugin: bullet-featherstone ignores <dynamics friction>.",
-    "armature": "Gazebo has no rotor inertia, and ignores one that the file declares: compare with "
-    "`--without armature`. If it has too much, look for a link that a fixed joint added.",
-    "spring": "Gazebo applies <springStiffness> and <springReference> from the joint's <gazebo> "
-    "element. If the spring is meant, compare with `--enforce springs`; otherwise remove both.",
-    "servo": "Gazebo's physics has no position drive. Compute the PD law in your controller, and "
-    "give the scenario its `control_period`.",
-    "coupling": "Use the bullet-featherstone physics plugin: dartsim ignores <mimic>, with an "
-    "error in the log.",
-    "effort": "Gazebo clamps each effort to the joint's <limit effort>, even to 0. Raise it.",
-    "speed-cap": "Gazebo clamps each joint's speed to its <limit velocity>, even to 0. Raise it. "
-    "bullet-featherstone also clamps every velocity to 100, which only dartsim avoids.",
-    "sleep": "Set <allow_auto_disable> to false in the model. A link's pose and velocity are also "
-    "published only once it has moved by 1e-6: read a sensor on the link instead.",
-    "timestep": "Lower <max_step_size> in the world's <physics>, to a whole number of nanoseconds.",
-    "nondeterminism": "Command joints from a system's PreUpdate, not over a topic, and restart the "
-    "server after a run that diverged.",
-    "unexplained": "Compare with the matched profile and with the other physics plugin, and read "
-    "what the importer made of the file with `gz sdf -p robot.urdf`.",
-}
-
 
 def describe(options: Options) -> Description:
     offered = [
         Option("physics", list(PHYSICS), "the physics plugin"),
-        fix_option(options, gazebo_sdf.FIXES),
+        fix_option(options, gazebo_stock.FIXES),
     ]
-    return Description(_version(), offered, ADVICE, _physics(options).precision)
+    advice = gazebo_advice.general(options.get("physics", DEFAULT_PHYSICS))
+    return Description(_version(), offered, advice, _physics(options).precision)
 
 
 def features(options: Options) -> list[str]:
-    """Stock has whatever a URDF can tell Gazebo, whether or not the plugin then obeys."""
+    """Stock has whatever a file can tell Gazebo, whether or not the plugin then obeys."""
     plugins = PHYSICS.values() if options.stock else [_physics(options)]
     return [*COMMON_FEATURES, *(name for plugin in plugins for name in plugin.features)]
 
@@ -127,12 +101,6 @@ def _version() -> str:
     names = (path.name for path in Path(gz.sim.get_plugin_install_dir()).glob("*physics-system*"))
     found = re.search(r"\d+\.\d+\.\d+", " ".join(names))
     return found.group() if found else "unknown"
-
-
-def _hint(model: Model) -> str:
-    """The importer's own message seldom names the link that it dropped."""
-    massless = [body.name for body in model.bodies if body.mass == 0 and body.name != "world"]
-    return f"; its importer drops a link without mass, such as `{massless[0]}`" if massless else ""
 
 
 class Gazebo(Simulation):
@@ -151,14 +119,18 @@ class Gazebo(Simulation):
         self.override(
             "systems", "the server's defaults", "Physics", "the rest serve other programs"
         )
-        if options.stock:
-            self._robot = gazebo_sdf.stock(model, self, options, Path(self._folder.name))
+        if options.stock and model.file.format == "sdf":
+            self._file, self._robot = gazebo_stock_sdf.load(model, self, options)
+            gazebo_advice.advise_on_sdf(self, self._plugin)
+        elif options.stock:
+            self._file, self._robot = gazebo_stock.load(model, self, options)
+            gazebo_advice.advise(self, self._file.robot)
         else:
             self._require_friction(model)
             self._robot = gazebo_sdf.matched(model, self, self._physics.has_added_mass)
         refusal = gazebo_server.refusal(self._write_world((0, 0, 0), 1_000_000))
         if refusal is not None:
-            raise UnsupportedError(f"Gazebo refuses the robot: {refusal}{_hint(model)}")
+            raise UnsupportedError(f"Gazebo refuses the robot: {refusal}")
 
     def reset(self, gravity: Vector, timestep: float, state: State) -> None:
         conditions = (tuple(gravity), self._nanoseconds(timestep))
@@ -206,4 +178,4 @@ class Gazebo(Simulation):
 
 
 if __name__ == "__main__":
-    serve(describe, Gazebo, features)
+    serve(describe, Gazebo, features, as_written=True, formats=("urdf", "sdf"))

@@ -9,14 +9,18 @@ from harness_adapter import JointFeatures, Mechanism
 NO_LIMIT = 1e16
 
 
-def add_to_sdf(axis: Element, dynamics: Element, given: JointFeatures, names: list[str]) -> None:
+def add_to_sdf(joint: Element, given: JointFeatures, names: list[str]) -> None:
+    """In place of what the joint says of them already."""
+    axis = _child(joint, "axis")
     if given.stiffness:
-        _add_all(dynamics, spring_stiffness=given.stiffness, spring_reference=given.spring_position)
+        dynamics = _child(axis, "dynamics")
+        _set_all(dynamics, spring_stiffness=given.stiffness, spring_reference=given.spring_position)
     if limits := _limits(given):
-        _add_all(SubElement(axis, "limit"), **limits)
+        _set_all(_child(axis, "limit"), **limits)
     if given.mimic is not None:
-        mimic = SubElement(axis, "mimic", joint=names[given.mimic.leader])
-        _add_all(mimic, multiplier=given.mimic.multiplier, offset=given.mimic.offset, reference=0)
+        mimic = _child(axis, "mimic")
+        mimic.set("joint", names[given.mimic.leader])
+        _set_all(mimic, multiplier=given.mimic.multiplier, offset=given.mimic.offset, reference=0)
 
 
 def add_to_urdf(urdf: Element, model: Mechanism) -> None:
@@ -54,7 +58,7 @@ def _replace_spring(urdf: Element, joint: str, given: JointFeatures) -> None:
     extensions = [it for it in urdf.findall("gazebo") if it.get("reference") == joint]
     for extension in extensions:
         extension[:] = [child for child in extension if child.tag not in spring]
-    _add_all(SubElement(urdf, "gazebo", reference=joint), **spring)
+    _set_all(SubElement(urdf, "gazebo", reference=joint), **spring)
 
 
 def _child(parent: Element, tag: str, **defaults: str) -> Element:
@@ -62,6 +66,6 @@ def _child(parent: Element, tag: str, **defaults: str) -> Element:
     return SubElement(parent, tag, defaults) if found is None else found
 
 
-def _add_all(parent: Element, **values: float) -> None:
+def _set_all(parent: Element, **values: float) -> None:
     for tag, value in values.items():
-        SubElement(parent, tag).text = str(value)
+        _child(parent, tag).text = str(value)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import fcntl
 import os
+import shutil
 import socket
 import struct
 import sys
@@ -21,7 +23,9 @@ _IFF_UP = 1
 
 def withdraw() -> None:
     """Call it before Gazebo is imported, while the process has one thread."""
-    os.environ["HOME"] = tempfile.mkdtemp(prefix="gazebo-home-")
+    os.environ["HOME"] = home = tempfile.mkdtemp(prefix="gazebo-home-")
+    # The harness removes the whole of TMPDIR. This is for an adapter that is run by hand.
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
     # A relay would send discovery to another host, and only ZeroMQ heeds GZ_IP.
     for name in ("GZ_RELAY", "GZ_SIM_SERVER_CONFIG_PATH", "GZ_FUEL_CACHE_PATH"):
         os.environ.pop(name, None)

@@ -1,24 +1,18 @@
-"""The SDF that Gazebo loads: a world, around a model written exactly or an included URDF."""
+"""The SDF that Gazebo loads: a world, around a model written exactly or an included file."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 import gazebo_joints
 import stock_urdf
-from gazebo_joints import NO_LIMIT
-from harness_adapter import Body, Mechanism, Model, Options, Simulation, UnsupportedError, Vector
-from stock_root import root_link
+from harness_adapter import Body, Mechanism, Simulation, UnsupportedError, Vector
 
 MODEL = "robot"
 BASE_SENSOR = "harness_base_state"
 
-_MESH_FORMATS = (".dae", ".fbx", ".glb", ".gltf", ".obj", ".stl")
-_LIMIT_BY_CAUSE = {"effort": "effort", "speed-cap": "velocity"}
 _LIMIT_BY_FEATURE = {"effort-limits": "effort", "speed-limits": "velocity"}
-FIXES = tuple(_LIMIT_BY_CAUSE)
 
 
 class Robot(NamedTuple):
@@ -63,19 +57,20 @@ def matched(model: Mechanism, simulation: Simulation, has_added_mass: bool) -> R
             "SDF refuses an inertia that breaks the triangle inequality, but not this sum",
         )
     if model.floating_base:
-        links[0].append(_base_sensor())
+        links[0].append(base_sensor())
     else:
-        _add_joint(element, "anchor", "fixed", "world", "link0")
+        add_joint(element, "anchor", "fixed", "world", "link0")
     names = [f"joint{index}" for index in range(len(model.joints))]
     for index, (name, joint) in enumerate(zip(names, model.joints), start=1):
         parent = f"link{joint.parent}"
         _add_pose(links[index], joint.position, joint.orientation).set("relative_to", parent)
-        axis = SubElement(_add_joint(element, name, joint.kind, parent, f"link{index}"), "axis")
+        made = add_joint(element, name, joint.kind, parent, f"link{index}")
+        axis = SubElement(made, "axis")
         _add(axis, "xyz", *joint.axis)
         dynamics = SubElement(axis, "dynamics")
         _add(dynamics, "damping", joint.damping)
         _add(dynamics, "friction", joint.friction)
-        gazebo_joints.add_to_sdf(axis, dynamics, model.joint_features[index - 1], names)
+        gazebo_joints.add_to_sdf(made, model.joint_features[index - 1], names)
     simulation.override(
         "importer",
         "URDF to SDF",
@@ -84,28 +79,8 @@ def matched(model: Mechanism, simulation: Simulation, has_added_mass: bool) -> R
     )
     for feature, limit in _LIMIT_BY_FEATURE.items():
         if feature not in model.features:
-            _report_lifted(simulation, limit)
+            report_lifted(simulation, limit)
     return Robot(element, names, model.floating_base)
-
-
-def stock(model: Mechanism, simulation: Simulation, options: Options, folder: Path) -> Robot:
-    urdf = stock_urdf.prepare(model.urdf, simulation, _MESH_FORMATS, model.features)
-    _strip(urdf, simulation)
-    lifted = [limit for cause, limit in _LIMIT_BY_CAUSE.items() if options.has("fix", cause)]
-    for limit in urdf.findall("joint/limit"):
-        if "position-limits" not in model.features:
-            limit.attrib.update(lower=str(-NO_LIMIT), upper=str(NO_LIMIT))
-        limit.attrib.update(dict.fromkeys(lifted, str(NO_LIMIT)))
-    gazebo_joints.add_to_urdf(urdf, model)
-    for name in lifted:
-        _report_lifted(simulation, name)
-    _mount(urdf, model, simulation)
-    path = folder / "robot.urdf"
-    path.write_text(stock_urdf.to_text(urdf), encoding="utf-8")
-    include = Element("include")
-    _add(include, "uri", str(path))
-    _add(include, "name", MODEL)
-    return Robot(include, [joint.name for joint in model.joints], model.floating_base)
 
 
 def _switch_gravity_off(links: list[Element], model: Mechanism) -> None:
@@ -128,42 +103,11 @@ def _switch_gravity_off(links: list[Element], model: Mechanism) -> None:
         )
 
 
-def _strip(urdf: Element, simulation: Simulation) -> None:
-    """Leaves out whatever could collide, run code or be downloaded."""
-    unwanted = {
-        "link": ("collision", "visual"),
-        "gazebo": ("collision", "visual", "plugin", "sensor", "include"),
-    }
-    removed = set()
-    for parent in urdf:
-        for child in list(parent):
-            if child.tag in unwanted.get(parent.tag, ()):
-                parent.remove(child)
-                removed.add(f"<{child.tag}>")
-    if removed:
-        simulation.notes.append(
-            f"Each {', '.join(sorted(removed))} was left out: Gazebo takes no mass from them."
-        )
+def report_lifted(simulation: Simulation, limit: str) -> None:
+    simulation.override(f"joint {limit} limit", "the file's", "none", "Gazebo clamps to it")
 
 
-def _mount(urdf: Element, model: Model, simulation: Simulation) -> None:
-    """Gazebo fixes a robot only through a link named `world`."""
-    root = root_link(urdf, model, simulation)
-    if model.floating_base:
-        SubElement(urdf, "gazebo", reference=root).append(_base_sensor())
-    elif root != "world":
-        SubElement(urdf, "link", name="world")
-        anchor = SubElement(urdf, "joint", name="harness_anchor", type="fixed")
-        SubElement(anchor, "parent", link="world")
-        SubElement(anchor, "child", link=root)
-        simulation.override("base", "free", "jointed to a `world` link", "the base is fixed")
-
-
-def _report_lifted(simulation: Simulation, limit: str) -> None:
-    simulation.override(f"joint {limit} limit", "the URDF's", "none", "Gazebo clamps to it")
-
-
-def _base_sensor() -> Element:
+def base_sensor() -> Element:
     """No system runs it. It is there as its state is fresh at every step, and a link's is not."""
     return Element("sensor", name=BASE_SENSOR, type="imu")
 
@@ -206,7 +150,7 @@ def _round_off(body: Body) -> float:
     return 1e-14 * about_origin
 
 
-def _add_joint(model: Element, name: str, kind: str, parent: str, child: str) -> Element:
+def add_joint(model: Element, name: str, kind: str, parent: str, child: str) -> Element:
     joint = SubElement(model, "joint", name=name, type=kind)
     _add(joint, "parent", parent)
     _add(joint, "child", child)

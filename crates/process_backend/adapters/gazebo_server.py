@@ -98,7 +98,12 @@ class Server:
             raise RuntimeError("the Gazebo server has stopped")
 
     def _find_joint(self, name: str) -> Any:
-        joint = Joint(self._model.joint_by_name(self._ecm, name))
+        *scopes, own_name = name.split("::")
+        model = self._model
+        for scope in scopes:
+            nested = map(Model, model.models(self._ecm))
+            model = next((it for it in nested if it.name(self._ecm) == scope), model)
+        joint = Joint(model.joint_by_name(self._ecm, own_name))
         if not joint.valid(self._ecm):
             raise UnsupportedError(f"Gazebo's importer dropped joint `{name}`")
         return joint

@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from array import array
 from binascii import b2a_base64
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from itertools import chain
 from typing import Any, Callable, Literal, NamedTuple, TypedDict
 
@@ -25,8 +25,33 @@ class UnsupportedError(Exception):
     """The engine cannot do what the run needs. The message gives the reason."""
 
 
+@dataclass
+class ImporterError(UnsupportedError):
+    """The engine's importer refuses the file, or drops a part. The message has its own words."""
+
+    message: str
+    line: int | None = None
+    joint: str | None = None
+    link: str | None = None
+    fix: str | None = None
+
+    def __str__(self) -> str:
+        return self.message
+
+
 class OptionsError(Exception):
     """The options do not go together."""
+
+
+@dataclass
+class MismatchError(OptionsError):
+    """What the user has given is not this robot, or cannot be used."""
+
+    message: str
+    fix: str
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class Options(NamedTuple):
@@ -65,6 +90,15 @@ class Description(NamedTuple):
     precision: Literal["f32", "f64"] = "f64"
 
 
+@dataclass(frozen=True)
+class Fixed:
+    """What the engine brings itself, and cannot be told. It gets the checks that remain."""
+
+    model: bool = False  # The user's own code builds it, and `load` only names its joints.
+    gravity: Vector | None = None
+    timestep: float | None = None
+
+
 class Body(NamedTuple):
     """Links that move as one, in the frame of the first."""
 
@@ -90,7 +124,7 @@ class Joint(NamedTuple):
 
 
 class Urdf(NamedTuple):
-    """The user's file, with any xacro expanded."""
+    """The user's file, with any xacro expanded. Of another format, its bodies and joints."""
 
     path: str
     text: str
@@ -132,6 +166,44 @@ class JointFeatures:
     mimic: Mimic | None = None
     speed_limit: float | None = None
     position_limits: Vector | None = None
+    actuator_range: Vector | None = None  # Clamps the sum of its general actuators.
+
+
+@dataclass(frozen=True)
+class Actuator:
+    """Gives the force `gain * control + bias . (1, length, velocity)`, each within its range.
+
+    The length is the sum of `gear * q`. Its role is one of these:
+    - `general`: `Simulation.control` gives its control.
+    - `drive`, under stock only: it is its joint's whole drive, and `control_for` gives its control.
+    - `off`: it must give no force.
+    """
+
+    name: str
+    role: Literal["general", "drive", "off"]
+    gears: Sequence[tuple[int, float]]  # Each joint's index, and its gear.
+    gain: float
+    bias: Vector
+    control_range: Vector | None
+    force_range: Vector | None
+
+    def control_for(self, effort: float, target: float, target_velocity: float) -> float:
+        """The control with which it is that effort and that servo together."""
+        gear = self.gears[0][1]
+        constant, by_length, by_velocity = self.bias
+        aim = gear * (by_length * target + by_velocity * target_velocity)
+        return (effort / gear - aim - constant) / self.gain
+
+
+@dataclass(frozen=True)
+class RobotFile:
+    """The user's file in its own format. Of a URDF, it says the same as `Model.urdf`."""
+
+    format: str  # "urdf", "mjcf" or "sdf".
+    path: str
+    text: str
+    meshes: dict[str, str | None]
+    model: str | None = None  # Which to take, where the file holds several.
 
 
 class Mechanism(Model):
@@ -141,6 +213,9 @@ class Mechanism(Model):
     enforced: frozenset[str]  # Those of them that the file itself declares, for stock to keep.
     joint_features: list[JointFeatures]  # One for each joint.
     gravity_compensation: list[float]  # For each body, the share of its weight to take away.
+    actuators: list[Actuator]  # In the order of the file.
+    file: RobotFile
+    encoding: str = "UTF-8"  # What `file.text` is to be saved in.
 
 
 class Base(NamedTuple):
@@ -179,11 +254,23 @@ class Simulation(ABC):
     def __init__(self) -> None:
         self.overrides: list[Override] = []
         self.notes: list[str] = []
+        self._robot_advice: list[dict[str, Any]] = []
 
     def override(self, setting: str, default: object, value: object, reason: str) -> None:
         """Reports one of the engine's defaults that loading changed."""
         self.overrides.append(
             Override(setting=setting, default=str(default), value=str(value), reason=reason)
+        )
+
+    def advise(
+        self, cause: str, text: str, links: Iterable[str] = (), joints: Iterable[str] = ()
+    ) -> None:
+        """Gives advice that fits this robot, in place of the description's for that cause.
+
+        It is for findings on these links and joints or, without any, for all.
+        """
+        self._robot_advice.append(
+            {"cause": cause, "text": text, "links": list(links), "joints": list(joints)}
         )
 
     @abstractmethod
@@ -202,6 +289,10 @@ class Simulation(ABC):
         """Sets the servos' targets. For a robot with servos, it comes before every `step`."""
         raise UnsupportedError("the engine takes no targets for servos")
 
+    def control(self, controls: Vector) -> None:
+        """Sets each actuator's control, for the general ones. They are zero until then."""
+        raise UnsupportedError("the engine takes no controls for actuators")
+
     def close(self) -> None:  # noqa: B027
         """Frees the robot, before the next is loaded."""
 
@@ -211,25 +302,50 @@ Load = Callable[[Options, Mechanism], Simulation]
 Features = Callable[[Options], Iterable[str]]
 
 
-def serve(describe: Describe, load: Load, features: Features | None = None) -> None:
+def serve(
+    describe: Describe,
+    load: Load,
+    features: Features | None = None,
+    as_written: bool = False,
+    formats: Sequence[str] = ("urdf",),
+    fixed: Callable[[Options], Fixed] | None = None,
+) -> None:
     """Answers requests until the input ends. From here on, all printing goes to standard error.
 
-    `features` names what the engine has beyond rigid bodies, damping and friction.
+    `features` names what the engine has beyond rigid bodies, damping and friction. With
+    `as_written`, stock gets the user's own file first, and the cleaned copy only if that fails.
+    `formats` are those that stock has an importer for. `fixed` says what the engine cannot change.
     """
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     replies.write(b"\n")  # Ends any line that an import left open.
-    session = _Session(describe, load, features)
+    importer = {"as_written": as_written, "formats": formats}
+    session = _Session(describe, load, features, fixed, importer)
     for line in sys.stdin.buffer:
-        replies.write(session.answer(json.loads(line.decode())) + b"\n")
+        try:
+            reply = session.answer(json.loads(line.decode()))
+        except Exception as error:
+            sys.excepthook(type(error), error, error.__traceback__)
+            text = f"{type(error).__name__}: {error}"
+            reply = json.dumps({"error": text, "kind": "failed"}).encode()
+        replies.write(reply + b"\n")
         replies.flush()
     session.unload()
 
 
 class _Session:
-    def __init__(self, describe: Describe, load: Load, features: Features | None) -> None:
+    def __init__(
+        self,
+        describe: Describe,
+        load: Load,
+        features: Features | None,
+        fixed: Callable[[Options], Fixed] | None,
+        importer: dict[str, Any],
+    ) -> None:
+        self._importer = importer
         self._features = features
+        self._fixed = fixed
         self._describe = describe
         self._load = load
         self._options = Options(stock=False, given={})
@@ -237,15 +353,18 @@ class _Session:
         self._floating_base = False
 
     def answer(self, request: dict[str, Any]) -> bytes:
+        """Any exception but the protocol's own is the caller's to report."""
         try:
             reply = self._dispatch(request)
+        except ImporterError as error:
+            place = {"line": error.line, "joint": error.joint, "link": error.link}
+            reply = {"error": error.message, "kind": "import", "fix": error.fix, **place}
         except UnsupportedError as error:
             reply = {"error": str(error), "kind": "unsupported"}
+        except MismatchError as error:
+            reply = {"error": error.message, "kind": "options", "fix": error.fix}
         except OptionsError as error:
             reply = {"error": str(error), "kind": "options"}
-        except Exception as error:
-            sys.excepthook(type(error), error, error.__traceback__)
-            reply = {"error": f"{type(error).__name__}: {error}", "kind": "failed"}
         if isinstance(reply, bytes):
             return b'{"packed":"%s"}' % b2a_base64(reply, newline=False)
         return json.dumps(reply).encode()
@@ -261,12 +380,14 @@ class _Session:
             self._options = Options(request["stock"], request["options"])
             greeting = _greeting(self._describe(self._options))
             listed = self._features(self._options) if self._features else ()
-            return {**greeting, "features": list(listed)}
+            if self._fixed:
+                greeting["fixed"] = asdict(self._fixed(self._options))
+            return {**greeting, "features": list(listed), **self._importer}
         if op == "load":
             self.unload()
             self._floating_base = request["floating_base"]
             self._simulation = self._load(self._options, _model(request))
-            return {"overrides": self._simulation.overrides, "notes": self._simulation.notes}
+            return _loaded(self._simulation)
         if self._simulation is None:
             raise ValueError(f"`{op}` before `load`")
         if op == "step":
@@ -302,6 +423,11 @@ def _greeting(description: Description) -> dict[str, Any]:
     }
 
 
+def _loaded(simulation: Simulation) -> dict[str, Any]:
+    advice = getattr(simulation, "_robot_advice", [])  # A subclass may not have called __init__.
+    return {"overrides": simulation.overrides, "notes": simulation.notes, "advice": advice}
+
+
 def _model(request: dict[str, Any]) -> Mechanism:
     model = Mechanism(
         request["name"],
@@ -310,6 +436,10 @@ def _model(request: dict[str, Any]) -> Mechanism:
         [Joint._make(map(joint.get, Joint._fields)) for joint in request["joints"]],
         Urdf._make(map(request["urdf"].get, Urdf._fields)),
     )
+    file = {"format": "urdf", **request.get("file", request["urdf"])}
+    model.file = RobotFile(**_known(RobotFile, file))
+    model.encoding = file.get("encoding", model.encoding)
+    model.actuators = [Actuator(**_known(Actuator, it)) for it in request.get("actuators", ())]
     model.features = frozenset(request.get("features", ()))
     model.enforced = frozenset(request.get("enforced", ()))
     model.joint_features = [_joint_features(joint) for joint in request["joints"]]
@@ -317,8 +447,13 @@ def _model(request: dict[str, Any]) -> Mechanism:
     return model
 
 
+def _known(kind: type[Any], entry: dict[str, Any]) -> dict[str, Any]:
+    """The keys that a dataclass has, since a later harness may send more."""
+    return {key.name: entry[key.name] for key in fields(kind) if key.name in entry}
+
+
 def _joint_features(joint: dict[str, Any]) -> JointFeatures:
-    given = {key.name: joint[key.name] for key in fields(JointFeatures) if key.name in joint}
+    given = _known(JointFeatures, joint)
     if "mimic" in given:
         given["mimic"] = Mimic(*(joint["mimic"][key.name] for key in fields(Mimic)))
     return JointFeatures(**given)
@@ -329,6 +464,8 @@ def _step(simulation: Simulation, request: dict[str, Any]) -> bytes:
     applied = Input(request["efforts"], request["force"], request["torque"])
     if "targets" in request:
         simulation.aim(request["targets"], request["target_velocities"])
+    if "controls" in request:
+        simulation.control(request["controls"])
     rows = simulation.step(applied, request["count"])
     if hasattr(rows, "astype"):
         return bytes(rows.astype("<f8", copy=False).tobytes())

@@ -1,47 +1,50 @@
-"""MuJoCo. A free joint's angular velocity is in the body's frame; the rest of it is the world's."""
+"""MuJoCo: the matched and the stock model, and the user's own."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 import mujoco
-import numpy as np
 
 import stock_urdf
+import user_loader
 from harness_adapter import (
     Description,
-    Input,
+    ImporterError,
     Mechanism,
     Option,
     Options,
     Simulation,
-    State,
     UnsupportedError,
     Vector,
     fix_option,
     serve,
 )
-from harness_vectors import inverse, rotate
-from mujoco_features import (
+from harness_engines.mujoco_drives import Drives, add_drives, added_and_imported, needs_actuators
+from harness_engines.mujoco_features import (
     HARDEST_IMPEDANCE,
-    INVERSE_WEIGHT_SCALE,
-    PGS_ITERATIONS,
-    SOLVER_TOLERANCE,
+    NOSLIP_ITERATIONS,
     TIME_CONSTANT,
-    Drives,
     add_features,
     harden_couplings,
 )
+from harness_engines.mujoco_own import OwnMujoco
+from harness_engines.mujoco_stepping import MujocoStepping, description
+from mujoco_stock_advice import advise, advise_on_mjcf
+from stock_file import StockFile
+from stock_mjcf_file import MjcfFile
 from stock_root import root_link
+from stock_urdf_file import UrdfFile
 
+# Bodies are nested elements, which MuJoCo reads to a depth of 499.
+LONGEST_CHAIN = 495
 INTEGRATORS = {
     name.removeprefix("mjINT_").lower(): int(value)
     for name, value in mujoco.mjtIntegrator.__members__.items()
 }
-NOSLIP_ITERATIONS = 10
 FEATURES = (
     "armature",
     "springs",
@@ -49,81 +52,55 @@ FEATURES = (
     "effort-limits",
     "mimic",
     "gravity-compensation",
+    "general-actuators",
     "position-limits",
 )
+MESH_FORMATS = (".stl", ".obj", ".msh")
 
-REMEDIES = {
-    "friction": "Dry friction is a soft constraint, and creeps. On each joint set solimpfriction "
-    f'"{HARDEST_IMPEDANCE} {HARDEST_IMPEDANCE}" and a solreffriction time of twice the step, and '
-    f'set <option noslip_iterations="{NOSLIP_ITERATIONS}"/>.',
-    "inertia": 'Add <mujoco><compiler fusestatic="false" inertiafromgeom="false"/></mujoco> to '
-    "the URDF: fusing loses the inertia of massless links, and a link without <inertial> is "
-    "weighed by its shapes.",
-    "coupling": "A mimic joint is a soft <equality><joint>, and gives way under load. Set its "
-    f'solimp to "{HARDEST_IMPEDANCE} {HARDEST_IMPEDANCE}" and its solref time to {TIME_CONSTANT}. '
-    f"To make it exact, also multiply dof_invweight0 by {INVERSE_WEIGHT_SCALE} after compiling, "
-    f'and set <option solver="PGS" iterations="{PGS_ITERATIONS}" tolerance="{SOLVER_TOLERANCE}"/>.',
-}
-ADVICE = {
-    **REMEDIES,
-    "gravity": "Set opt.gravity, and check each body's gravcomp. The URDF importer does not read "
-    "Gazebo's turnGravityOff.",
-    "kinematics": "Check <compiler angle> and eulerseq in the file's <mujoco> element.",
-    "damping": "Check dof_damping, and leave opt.viscosity and opt.density at 0.",
-    "armature": "Set the joint's armature to the rotor's inertia times the gear ratio squared, or "
-    "to 0 if it has no rotor: the URDF importer reads none. Leave <compiler boundinertia> at 0.",
-    "spring": "Set the joint's stiffness and springref: the URDF importer reads neither. In MJCF, "
-    'springref is in degrees unless <compiler angle="radian"/>.',
-    "servo": "Use a <position kp> and a <velocity kv> actuator with gear 1 and no ctrlrange. The "
-    "kv of <position> damps towards rest, not towards a target velocity. The joint's "
-    "actuatorfrcrange clamps their sum, and the URDF importer sets it from <limit effort>.",
-    "effort": "Check each actuator's gear, ctrlrange and forcerange, and jnt_actfrcrange.",
-    "speed-cap": "MuJoCo caps no speed, but resets a run that diverges unless autoreset is off.",
-    "sleep": "Leave the sleep flag off.",
-    "timestep": "Shorten opt.timestep, or choose another integrator: rk4 for accuracy, "
-    "implicitfast for stiff damping.",
-    "nondeterminism": "Call mj_resetData between runs: the solver starts from qacc_warmstart.",
-}
+REMEDIES = ("friction", "inertia", "coupling")
 
 
 def describe(options: Options) -> Description:
-    integrator = Option("integrator", list(INTEGRATORS), "how a step is taken")
-    fix = fix_option(options, REMEDIES)
-    single = getattr(mujoco, "MJTNUM_BYTES", 8) == 4
-    return Description(mujoco.__version__, [integrator, fix], ADVICE, "f32" if single else "f64")
+    integrator = Option(
+        "integrator", list(INTEGRATORS), "how a step is taken; stock MJCF has its own"
+    )
+    loader = user_loader.load_option(options, "FUNCTION(path) returns your own MjModel")
+    return description([integrator, fix_option(options, REMEDIES), loader])
 
 
 def features(options: Options) -> list[str]:
-    return [*FEATURES, "speed-limits"] if options.stock else list(FEATURES)
+    is_matched = not options.stock and not user_loader.is_given(options)
+    return list(FEATURES) if is_matched else [*FEATURES, "speed-limits"]
 
 
-class MujocoSimulation(Simulation):
+def load(options: Options, model: Mechanism) -> Simulation:
+    if not user_loader.is_given(options):
+        return MujocoSimulation(options, model)
+    made = user_loader.call(options, model)
+    if not isinstance(made, mujoco.MjModel):
+        raise user_loader.wrong_result(made, "a `mujoco.MjModel`")
+    simulation = OwnMujoco(made, model)
+    choose_integrator(simulation.copy, options, simulation)
+    return simulation
+
+
+class MujocoSimulation(MujocoStepping):
     def __init__(self, options: Options, model: Mechanism) -> None:
         super().__init__()
         self._fixes = set(options.given.get("fix", ()) if options.stock else REMEDIES)
-        self._model, joints = self._import(model) if options.stock else self._build(model)
-        self._data = mujoco.MjData(self._model)
-        self._floating_base = model.floating_base
-        self._position_of_joint = self._model.jnt_qposadr[joints].astype(np.intp)
-        self._velocity_of_joint = self._model.jnt_dofadr[joints].astype(np.intp)
-        self._hard_friction = "friction" in self._fixes and self._model.dof_frictionloss.any()
+        built, joints = self._import(model) if options.stock else self._build(model)
+        drives = Drives(
+            built, joints, model, self, *added_and_imported(built, model, options.stock)
+        )
+        self._take(built, joints, free_joint(built, model) if model.floating_base else None, drives)
+        self._hard_friction = "friction" in self._fixes and built.dof_frictionloss.any()
         self._change_defaults(options, model)
-        self._drives = Drives(self._model, self._data, joints, model) if model.features else None
-
-        # Each access to a field builds an array, so the views are made once.
-        self._qpos, self._qvel = self._data.qpos, self._data.qvel
-        self._forces, self._gravity = self._data.qfrc_applied, self._model.opt.gravity
-        self._timestep = 0.0
-        first_velocity = self._model.nq
-        columns = [*self._position_of_joint, *(first_velocity + self._velocity_of_joint)]
-        if self._floating_base:
-            self._base_torque = self._data.xfrc_applied[self._model.jnt_bodyid[0], 3:]
-            columns = [*range(7), *range(first_velocity, first_velocity + 6), *columns]
-        self._columns = np.array(columns, np.intp)
 
     def _build(self, model: Mechanism) -> tuple[Any, list[int]]:
-        with refusal("MuJoCo refuses the model"):
+        try:
             built = compile_xml(mjcf(model), [str(i) for i in range(len(model.joints))], model)
+        except ValueError as error:
+            raise UnsupportedError(f"MuJoCo refuses the model: {words_of(error)}") from error
         built.body_mass[1:] = [body.mass for body in model.bodies]
         built.body_ipos[1:] = [body.center_of_mass for body in model.bodies]
         built.body_iquat[1:] = [body.principal_axes for body in model.bodies]
@@ -138,38 +115,48 @@ class MujocoSimulation(Simulation):
         return built, list(range(model.floating_base, built.njnt))
 
     def _import(self, model: Mechanism) -> tuple[Any, list[int]]:
-        robot = stock_urdf.prepare(model.urdf, self, (".stl", ".obj", ".msh"), model.features)
-        compiler = child(child(robot, "mujoco"), "compiler")
-        compiler.set("strippath", "false")  # The meshes' paths are absolute.
-        if "inertia" in self._fixes:
-            compiler.attrib.update(fusestatic="false", inertiafromgeom="false")
-            self.override("fusestatic", "true", "false", "massless links lose their inertia")
-            self.override("inertiafromgeom", "auto", "false", "shapes give mass to bare links")
-        if model.floating_base:
-            free_root(robot, root_link(robot, model, self))
-        if model.features and "effort-limits" not in model.enforced:
+        is_mjcf, names = model.file.format == "mjcf", [joint.name for joint in model.joints]
+        file = MjcfFile(model, self, MESH_FORMATS) if is_mjcf else self._open_urdf(model)
+
+        def read(path: Path, with_features: bool = False) -> Any:
+            try:
+                if with_features:
+                    return compile_xml(path, names, model)
+                return mujoco.MjModel.from_xml_path(str(path))
+            except ValueError as error:
+                raise refusal(file, error) from error
+
+        file.trim(read)
+        if model.floating_base and not is_mjcf:
+            free_root(file.robot, root_link(file.robot, model, self))
+        if model.features and "effort-limits" not in model.enforced and not is_mjcf:
             reason = "effort limits are outside the comparison"
             self.override("actuatorfrcrange", "the URDF's", "none", reason)
-        names = [joint.name for joint in model.joints]
-        with refusal("MuJoCo's importer refuses the file"):
-            built = compile_xml(stock_urdf.to_text(robot), names, model)
-        return built, [built.joint(name).id for name in names]
+        built = file.feed(lambda path: read(path, with_features=True))
+        joints = [mujoco.mj_name2id(built, mujoco.mjtObj.mjOBJ_JOINT, name) for name in names]
+        if -1 in joints:
+            lost = names[joints.index(-1)]
+            raise ImporterError(f"MuJoCo's importer makes no joint `{lost}`", joint=lost)
+        if is_mjcf:
+            advise_on_mjcf(self)
+        else:
+            advise(self, file.robot, model, built)
+        return built, joints
+
+    def _open_urdf(self, model: Mechanism) -> StockFile:
+        file = UrdfFile(model, self, MESH_FORMATS)
+        if file.robot.find("link/*/geometry/mesh") is not None:
+            compiler(file.robot).set("strippath", "false")  # The meshes' paths are absolute.
+        if "inertia" in self._fixes:
+            compiler(file.robot).attrib.update(fusestatic="false", inertiafromgeom="false")
+            self.override("fusestatic", "true", "false", "massless links lose their inertia")
+            self.override("inertiafromgeom", "auto", "false", "shapes give mass to bare links")
+        return file
 
     def _change_defaults(self, options: Options, model: Mechanism) -> None:
         settings = self._model.opt
-        for flag, reason in (
-            ("contact", "contacts are outside the comparison"),
-            ("limit", "limits are outside the comparison"),
-            ("autoreset", "a run that diverges would start again unnoticed"),
-        ):
-            bit = getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag.upper()}", None)
-            if bit is not None and not (flag == "limit" and "position-limits" in model.features):
-                settings.disableflags |= int(bit)
-                self.override(f"flag {flag}", "enable", "disable", reason)
-        integrator = options.get("integrator", "euler")
-        if integrator != "euler":
-            settings.integrator = INTEGRATORS[integrator]
-            self.override("integrator", "euler", integrator, "asked for")
+        self._leave_out_contacts_and_limits(model)
+        choose_integrator(self._model, options, self)
         hard_couplings = "coupling" in self._fixes and self._model.neq > 0
         if hard_couplings:
             harden_couplings(self._model, self)
@@ -182,58 +169,33 @@ class MujocoSimulation(Simulation):
                 settings.noslip_iterations = NOSLIP_ITERATIONS
                 self.override("noslip_iterations", 0, NOSLIP_ITERATIONS, reason)
 
-    def reset(self, gravity: Vector, timestep: float, state: State) -> None:
-        self._gravity[:] = gravity
-        if timestep != self._timestep:
-            self._timestep = self._model.opt.timestep = timestep
-            if self._hard_friction:
-                self._model.dof_solref[:, 0] = 2 * timestep
-        mujoco.mj_resetData(self._model, self._data)
-        self._qpos[self._position_of_joint] = state.positions
-        self._qvel[self._velocity_of_joint] = state.velocities
-        if state.base is not None:
-            self._qpos[:7] = (*state.base.position, *state.base.orientation)
-            spin = rotate(inverse(state.base.orientation), state.base.angular_velocity)
-            self._qvel[:6] = (*state.base.velocity, *spin)
-
-    def aim(self, positions: Vector, velocities: Vector) -> None:
-        if self._drives:
-            self._drives.aim(positions, velocities)
-
-    def step(self, applied: Input, count: int) -> Any:
-        if self._drives:
-            self._drives.efforts[:] = applied.efforts
-        else:
-            self._forces[self._velocity_of_joint] = applied.efforts
-        if self._floating_base:
-            # The free joint's force acts at the origin, and a body's torque is in the world frame,
-            # so this pair holds however the base turns, within a step as well.
-            self._forces[:3] = applied.force
-            self._base_torque[:] = applied.torque
-        step, model, data = mujoco.mj_step, self._model, self._data
-        positions, velocities = self._qpos.tobytes, self._qvel.tobytes
-        recorded = bytearray()
-        for _ in range(count):
-            step(model, data)
-            recorded += positions()
-            recorded += velocities()
-        rows = np.frombuffer(recorded, self._qpos.dtype).reshape(count, -1).take(self._columns, 1)
-        if self._floating_base:
-            turn_spin_to_world(rows)
-        return rows
+    def _set_timestep(self, timestep: float) -> None:
+        super()._set_timestep(timestep)
+        if self._hard_friction:
+            self._model.dof_solref[:, 0] = 2 * timestep
 
 
-def turn_spin_to_world(rows: Any) -> None:
-    """NumPy costs more for each call than plain arithmetic does for a few rows."""
-    if len(rows) < 16:
-        rows[:, 10:13] = [rotate(row[3:7], row[10:13]) for row in rows[:, :13].tolist()]
-    else:
-        with np.errstate(all="ignore"):
-            rows.T[10:13] = rotate(rows.T[3:7], rows.T[10:13])
+def choose_integrator(built: Any, options: Options, simulation: Simulation) -> None:
+    own = next(name for name, value in INTEGRATORS.items() if value == built.opt.integrator)
+    integrator = options.get("integrator", own)
+    if integrator != own:
+        built.opt.integrator = INTEGRATORS[integrator]
+        simulation.override("integrator", own, integrator, "asked for")
+
+
+def free_joint(built: Any, model: Mechanism) -> int:
+    """A scene may have other free bodies, and then the robot's has a name."""
+    is_chosen = model.file.model is not None and built.nq > 7 + len(model.joints)
+    return int(built.body(model.bodies[0].name).jntadr[0]) if is_chosen else 0
 
 
 def mjcf(model: Mechanism) -> str:
     """With stand-in inertials, skewed so that the compiler takes no short cut for any body."""
+    depths = [0]
+    for joint in model.joints:
+        depths.append(depths[joint.parent] + 1)
+    if max(depths) > LONGEST_CHAIN:
+        raise UnsupportedError(f"its XML reader takes no chain of more than {LONGEST_CHAIN} joints")
     root = Element("mujoco")
     SubElement(root, "compiler", angle="radian")
     bodies = [SubElement(SubElement(root, "worldbody"), "body")]
@@ -261,6 +223,10 @@ def numbers(vector: Vector) -> str:
     return " ".join(map(repr, vector))
 
 
+def compiler(robot: Element) -> Element:
+    return child(child(robot, "mujoco"), "compiler")
+
+
 def child(parent: Element, tag: str) -> Element:
     found = parent.find(tag)
     return SubElement(parent, tag) if found is None else found
@@ -274,22 +240,31 @@ def free_root(robot: Element, root: str) -> None:
     SubElement(joint, "child", link=root)
 
 
-def compile_xml(text: str, joint_names: list[str], model: Mechanism) -> Any:
-    if not model.features:
-        return mujoco.MjModel.from_xml_string(text)  # Older versions have no MjSpec.
-    spec = mujoco.MjSpec.from_string(text)
+def compile_xml(source: str | Path, joint_names: list[str], model: Mechanism) -> Any:
+    """From text or from a file."""
+    is_text = isinstance(source, str)
+    if not needs_actuators(model):  # Older versions have no MjSpec.
+        read = mujoco.MjModel.from_xml_string if is_text else mujoco.MjModel.from_xml_path
+        return read(str(source))
+    spec = (mujoco.MjSpec.from_string if is_text else mujoco.MjSpec.from_file)(str(source))
     add_features(spec, joint_names, model)
+    add_drives(spec, joint_names, model, is_imported=not is_text)
     return spec.compile()
 
 
-@contextmanager
-def refusal(summary: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        reason = " ".join(str(error).replace("Error: ", "").split())
-        raise UnsupportedError(f"{summary}: {reason}") from error
+def refusal(file: StockFile, error: ValueError) -> ImporterError:
+    words = words_of(error)
+    line = re.search(r"\b[Ll]ine(?: number=| =)? ?(\d+)", words)
+    refused = file.refusal("MuJoCo's importer", words, int(line[1]) if line else None)
+    if "mjMINVAL" in words and refused.link is not None:
+        refused.fix = f"Give link `{refused.link}` a positive mass and inertia, however small."
+    return refused
+
+
+def words_of(error: ValueError) -> str:
+    return " ".join(str(error).replace("Error: ", "").split())
 
 
 if __name__ == "__main__":
-    serve(describe, MujocoSimulation, features)
+    formats = ("urdf", "mjcf")
+    serve(describe, load, features, as_written=True, formats=formats, fixed=user_loader.fixed)

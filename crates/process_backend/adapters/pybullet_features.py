@@ -10,6 +10,16 @@ import pybullet
 from harness_adapter import Mechanism, Mimic, UnsupportedError, Vector
 
 UNLIMITED_FORCE = 1e100
+MAX_LINKS = 128
+MAX_MOVING_JOINTS = 121  # A state holds 128 coordinates, of which the base takes 7.
+
+
+def check_size(joints: int, moving_joints: int) -> None:
+    """Past the size of its buffers PyBullet reads no state back, or overruns them."""
+    if joints >= MAX_LINKS or moving_joints > MAX_MOVING_JOINTS:
+        raise UnsupportedError(
+            f"PyBullet holds at most {MAX_LINKS} links and {MAX_MOVING_JOINTS} moving joints"
+        )
 
 
 def refuse_what_it_lacks(model: Mechanism) -> None:

@@ -1,8 +1,8 @@
-"""The user's URDF, made fit to hand to an engine's own importer."""
+"""The cleaned copy of a URDF, made fit for an importer. `UrdfFile` takes the file as written."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder, indent, tostring
 from xml.parsers import expat
@@ -27,23 +27,42 @@ def prepare(
         for joint in robot.findall("joint"):
             for mimic in joint.findall("mimic"):
                 joint.remove(mimic)
+    mend_meshes(robot, urdf, simulation, mesh_formats)
+    return robot
+
+
+def mend_meshes(
+    robot: Element, urdf: Urdf, simulation: Simulation, mesh_formats: Collection[str]
+) -> None:
+    """Gives each mesh its absolute path, or else leaves its shape out."""
     absent: set[str] = set()
     unreadable: set[str] = set()
+    moved: set[str] = set()
+    for link, shape, mesh in list(mesh_shapes(robot)):
+        filename = mesh.attrib["filename"]
+        path = urdf.meshes.get(filename)
+        if path is not None and Path(path).suffix.lower() in mesh_formats:
+            mesh.set("filename", path)
+            if Path(urdf.path).parent.joinpath(filename).resolve() != Path(path).resolve():
+                moved.add(filename)
+        else:
+            (absent if path is None else unreadable).add(filename)
+            link.remove(shape)
+    note_left_out(simulation, absent, unreadable)
+    if moved:
+        simulation.notes.append(
+            f"Each mesh that is not named by its path from the file was given its absolute path "
+            f"({some(moved)}). The importer may not find it by itself."
+        )
+
+
+def mesh_shapes(robot: Element) -> Iterator[tuple[Element, Element, Element]]:
+    """Each link, with a shape of it and that shape's mesh."""
     for link in robot.findall("link"):
         for shape in link.findall("visual") + link.findall("collision"):
-            mesh = shape.find("geometry/mesh")
-            if mesh is None:
-                continue
-            filename = mesh.get("filename", "")
-            path = urdf.meshes.get(filename)
-            if path is not None and Path(path).suffix.lower() in mesh_formats:
-                mesh.set("filename", path)
-            else:
-                (absent if path is None else unreadable).add(filename)
-                link.remove(shape)
-    _note(simulation, absent, "was not found")
-    _note(simulation, unreadable, "is in a format that the importer does not read")
-    return robot
+            mesh = shape.find("geometry/mesh[@filename]")
+            if mesh is not None:
+                yield link, shape, mesh
 
 
 def to_text(robot: Element) -> str:
@@ -63,10 +82,17 @@ def _parse(text: str) -> Element:
     return builder.close()
 
 
-def _note(simulation: Simulation, filenames: set[str], problem: str) -> None:
-    if filenames:
-        others = f" and {len(filenames) - 1} more" if len(filenames) > 1 else ""
-        simulation.notes.append(
-            f"Each shape whose mesh {problem} was left out ({min(filenames)}{others}). "
-            "Whatever the importer derives from shapes may differ with them."
-        )
+def note_left_out(simulation: Simulation, absent: set[str], unreadable: set[str]) -> None:
+    for filenames, problem in (
+        (absent, "was not found"),
+        (unreadable, "is in a format that the importer does not read"),
+    ):
+        if filenames:
+            simulation.notes.append(
+                f"Each shape whose mesh {problem} was left out ({some(filenames)}). "
+                "Whatever the importer derives from shapes may differ with them."
+            )
+
+
+def some(names: set[str]) -> str:
+    return min(names) + (f" and {len(names) - 1} more" if len(names) > 1 else "")

@@ -89,8 +89,12 @@ impl Launcher for Bundled {
                 return Err(EngineError::Missing { message, fix: self.fix(options) });
             }
         };
-        // Engines drop log files where they run, and NumPy's threads only slow its start.
-        command.current_dir(embedded).env("OPENBLAS_NUM_THREADS", "1");
+        // Engines drop log files where they run, but a user's loader has paths from here.
+        if options.get("load").is_none() {
+            command.current_dir(embedded);
+        }
+        // NumPy's threads only slow its start.
+        command.env("OPENBLAS_NUM_THREADS", "1");
         command.arg(embedded.join(format!("{}_adapter.py", self.name)));
         Ok(command)
     }

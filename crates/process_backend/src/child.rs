@@ -29,14 +29,19 @@ pub(crate) enum Silence {
 }
 
 pub(crate) struct Child {
-    process: process::Child,
-    group: Group,
+    /// `None` for an adapter that was running already, and only lends its socket.
+    spawned: Option<Spawned>,
     // Sockets, because the standard library gives pipes no timeouts.
     requests: UnixStream,
     replies: BufReader<UnixStream>,
-    errors: Tail,
     line: Vec<u8>,
     has_replied: bool,
+}
+
+struct Spawned {
+    process: process::Child,
+    group: Group,
+    errors: Tail,
 }
 
 /// What one exchange may use up.
@@ -51,25 +56,25 @@ impl Child {
         let (requests, stdin) = UnixStream::pair()?;
         let (replies, stdout) = UnixStream::pair()?;
         let (errors, stderr) = io::pipe()?;
-        requests.set_write_timeout(Some(PULSE))?;
-        replies.set_read_timeout(Some(PULSE))?;
         command.stdin(OwnedFd::from(stdin)).stdout(OwnedFd::from(stdout));
         // Python then unbuffers C's printing too, which a kill would otherwise lose.
         command.stderr(Stdio::from(stderr)).env("PYTHONUNBUFFERED", "1");
-        Ok(Self {
-            errors: Tail::follow(errors)?,
-            process: group.spawn(command)?,
-            group,
-            requests,
-            replies: BufReader::with_capacity(1 << 16, replies),
-            line: Vec::new(),
-            has_replied: false,
-        })
+        let mut child = Self::over(requests, replies)?;
+        child.spawned =
+            Some(Spawned { errors: Tail::follow(errors)?, process: group.spawn(command)?, group });
+        Ok(child)
+    }
+
+    pub(crate) fn over(requests: UnixStream, replies: UnixStream) -> io::Result<Self> {
+        requests.set_write_timeout(Some(PULSE))?;
+        replies.set_read_timeout(Some(PULSE))?;
+        let replies = BufReader::with_capacity(1 << 16, replies);
+        Ok(Self { spawned: None, requests, replies, line: Vec::new(), has_replied: false })
     }
 
     /// Sends a line and waits for the one that answers it.
     pub(crate) fn exchange(&mut self, request: &[u8], timeout: Duration) -> Result<&[u8], Silence> {
-        let budget = Budget { start: Instant::now(), timeout, printed_before: self.errors.total() };
+        let budget = Budget { start: Instant::now(), timeout, printed_before: self.printed() };
         self.write(request, &budget)?;
         let mut banner_bytes = 0;
         loop {
@@ -79,7 +84,7 @@ impl Child {
                 return Ok(&self.line);
             }
             // Engines greet when they are imported, before an adapter can take the stream over.
-            self.errors.add(&self.line);
+            self.spawned.iter().for_each(|it| it.errors.add(&self.line));
             banner_bytes += self.line.len();
             if banner_bytes > MAX_BANNER_BYTES {
                 return Err(Silence::FloodedOutput);
@@ -126,8 +131,12 @@ impl Child {
         }
     }
 
+    fn printed(&self) -> usize {
+        self.spawned.as_ref().map_or(0, |it| it.errors.total())
+    }
+
     fn check_budget(&self, budget: &Budget) -> Result<(), Silence> {
-        if self.errors.total() - budget.printed_before > MAX_BYTES {
+        if self.printed() - budget.printed_before > MAX_BYTES {
             Err(Silence::FloodedErrors)
         } else if budget.start.elapsed() > budget.timeout {
             Err(Silence::TimedOut)
@@ -138,7 +147,8 @@ impl Child {
 
     /// A child's own children can hold its streams open after it has died.
     pub(crate) fn check_alive(&mut self) -> Result<(), Silence> {
-        self.process.try_wait().ok().flatten().map_or(Ok(()), |status| Err(Silence::Ended(status)))
+        let status = self.spawned.as_mut().and_then(|it| it.process.try_wait().ok().flatten());
+        status.map_or(Ok(()), |status| Err(Silence::Ended(status)))
     }
 
     /// A dying process closes its streams a moment before its status can be had.
@@ -153,15 +163,18 @@ impl Child {
     }
 
     pub(crate) fn forget_printing(&self) {
-        self.errors.clear();
+        self.spawned.iter().for_each(|it| it.errors.clear());
     }
 
     /// Kills it, and gives the end of its standard error.
     pub(crate) fn last_words(&mut self) -> String {
-        self.kill();
-        self.errors.last_lines()
+        let Some(spawned) = &mut self.spawned else { return String::new() };
+        spawned.kill();
+        spawned.errors.last_lines()
     }
+}
 
+impl Spawned {
     fn kill(&mut self) {
         // Directly too, in case it has left the group. Both calls fail only if it is gone.
         let _ = self.process.kill();
@@ -170,7 +183,7 @@ impl Child {
     }
 }
 
-impl Drop for Child {
+impl Drop for Spawned {
     fn drop(&mut self) {
         self.kill();
     }

@@ -12,6 +12,9 @@ pub(crate) fn text(name: &str) -> Option<&'static str> {
 
 /// Writes every file into a folder.
 pub(crate) fn unpack(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    FILES.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))
+    FILES.iter().try_for_each(|(name, text)| {
+        let file = folder.join(name);
+        fs::create_dir_all(file.parent().unwrap_or(folder))?;
+        fs::write(file, text)
+    })
 }

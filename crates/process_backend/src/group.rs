@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use tempfile::TempDir;
+use model::Scratch;
 
 /// Leads the group, and waits on a pipe that only this process holds open. The kernel closes the
 /// pipe however this process ends, so the group is killed even when no code of ours gets to run.
@@ -31,12 +31,12 @@ fn release(watchdog: &Mutex<Child>) {
 pub(crate) struct Group {
     watchdog: Arc<Mutex<Child>>,
     id: i32,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 impl Group {
     pub(crate) fn new() -> io::Result<Self> {
-        let scratch = tempfile::Builder::new().prefix("harness-").tempdir()?;
+        let scratch = Scratch::new()?;
         let watchdog = Command::new("/bin/sh")
             .args(["-c", WATCHDOG, "harness-watchdog"])
             .arg(scratch.path())

@@ -1,6 +1,7 @@
 //! The children of one engine under one set of options, and what their failures mean.
 
 use std::io;
+use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -30,9 +31,17 @@ pub(crate) trait Launcher: Send + Sync {
     }
 }
 
+/// Where an engine's adapters come from.
+#[derive(Clone)]
+pub(crate) enum Source {
+    Launched(Arc<dyn Launcher>),
+    /// There is just one, which runs already. The first to need its socket takes it.
+    Connected(Arc<Mutex<Option<UnixStream>>>),
+}
+
 pub(crate) struct Pool {
     name: String,
-    launcher: Arc<dyn Launcher>,
+    source: Source,
     options: Options,
     timeout: Duration,
     greeting: OnceLock<Result<Greeting, EngineError>>,
@@ -47,14 +56,9 @@ struct Shared {
 }
 
 impl Pool {
-    pub(crate) fn new(
-        name: String,
-        launcher: Arc<dyn Launcher>,
-        options: Options,
-        timeout: Duration,
-    ) -> Self {
+    pub(crate) fn new(name: String, source: Source, options: Options, timeout: Duration) -> Self {
         let (greeting, shared) = Default::default();
-        Self { name, launcher, options, timeout, greeting, shared }
+        Self { name, source, options, timeout, greeting, shared }
     }
 
     pub(crate) fn options(&self) -> &Options {
@@ -95,6 +99,24 @@ impl Pool {
     }
 
     fn start(&self) -> Result<(Child, Greeting)> {
+        match &self.source {
+            Source::Launched(launcher) => self.launch(&**launcher),
+            Source::Connected(socket) => {
+                self.connect(socket.lock().unwrap_or_else(PoisonError::into_inner).take())
+            }
+        }
+    }
+
+    fn connect(&self, socket: Option<UnixStream>) -> Result<(Child, Greeting)> {
+        let failed = |why: String| EngineError::Failed(format!("engine `{}` {why}", self.name));
+        let socket = socket.ok_or_else(|| failed("is in use, or has failed before".into()))?;
+        let child = socket.try_clone().and_then(|requests| Child::over(requests, socket));
+        let mut child = child.map_err(|error| failed(format!("has no socket: {error}")))?;
+        let describe = Request::describe(&self.options);
+        self.ask(&mut child, &describe, protocol::parse_greeting).map(|greeting| (child, greeting))
+    }
+
+    fn launch(&self, launcher: &dyn Launcher) -> Result<(Child, Greeting)> {
         let name = &self.name;
         let no_room = |error: io::Error| {
             let what = format!("a temporary folder for the `{name}` adapter");
@@ -103,16 +125,15 @@ impl Pool {
         let group = Group::new().map_err(no_room)?;
         let folder = group.scratch().join("adapters");
         embedded::unpack(&folder).map_err(no_room)?;
-        let command = self.launcher.command(&self.options, &folder)?;
+        let command = launcher.command(&self.options, &folder)?;
         let program = command.get_program().display().to_string();
-        let missing =
-            |message| EngineError::Missing { message, fix: self.launcher.fix(&self.options) };
+        let missing = |message| EngineError::Missing { message, fix: launcher.fix(&self.options) };
         let mut child = Child::spawn(group, command).map_err(|error| {
             missing(format!("engine `{name}`: cannot run `{program}`: {error}"))
         })?;
         match self.ask(&mut child, &Request::describe(&self.options), protocol::parse_greeting) {
             Ok(greeting) => Ok((child, greeting)),
-            Err(EngineError::Failed(text)) if self.launcher.lacks_engine(&text) => {
+            Err(EngineError::Failed(text)) if launcher.lacks_engine(&text) => {
                 let reason = text.lines().last().unwrap_or_default().trim();
                 Err(missing(format!("engine `{name}` is not in `{program}` ({reason})")))
             }
@@ -143,7 +164,17 @@ impl Pool {
                     fix: "`harness engines` lists the options of each engine".into(),
                 });
             }
-            Ok(Err(BadReply::Refused(Refusal::Failed, reason))) => {
+            Ok(Err(BadReply::Misused { message, fix })) => {
+                let message = format!("engine `{}`: {message}", self.name);
+                return Err(EngineError::BadSpec { message, fix });
+            }
+            Ok(Err(BadReply::Import(fault))) => {
+                return Err(match request {
+                    Request::Load(load) if load.is_as_written() => EngineError::Import(fault),
+                    _ => EngineError::Unsupported(fault.message),
+                });
+            }
+            Ok(Err(BadReply::Refused(_, reason))) => {
                 format!("could not do `{op}`: {reason}")
             }
             Ok(Err(BadReply::Invalid(what))) => format!("answered `{op}` with {what}"),

@@ -1,16 +1,17 @@
 //! A command as a backend.
 
 use std::env;
+use std::os::unix::net::UnixStream;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use backend::{Backend, Description, EngineError, OptionHelp, Options, Simulation};
-use model::{Feature, RobotFile};
+use backend::{Backend, Description, EngineError, Fixed, OptionHelp, Options, Simulation};
+use model::{Feature, Format, RobotFile, Verbatim};
 
 use crate::Result;
-use crate::pool::{Launcher, Pool};
+use crate::pool::{Launcher, Pool, Source};
 use crate::simulation::ProcessSimulation;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -21,7 +22,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// backend and its simulations are dropped.
 pub struct ProcessBackend {
     name: String,
-    launcher: Arc<dyn Launcher>,
+    source: Source,
     /// The options that are handled here, besides `timeout`.
     launch_options: Vec<OptionHelp>,
     pools: Mutex<Vec<Arc<Pool>>>,
@@ -36,12 +37,19 @@ impl ProcessBackend {
         Self::launched_by(name, Arc::new(launcher), Vec::new())
     }
 
+    /// The engine `name`, whose adapter runs already at the other end of a socket. It takes one
+    /// robot at a time, and has no time limit unless `timeout` gives one.
+    pub fn connected(name: impl Into<String>, socket: UnixStream) -> Self {
+        let source = Source::Connected(Arc::new(Mutex::new(Some(socket))));
+        Self { name: name.into(), source, launch_options: Vec::new(), pools: Mutex::default() }
+    }
+
     pub(crate) fn launched_by(
         name: String,
         launcher: Arc<dyn Launcher>,
         launch_options: Vec<OptionHelp>,
     ) -> Self {
-        Self { name, launcher, launch_options, pools: Mutex::default() }
+        Self { name, source: Source::Launched(launcher), launch_options, pools: Mutex::default() }
     }
 
     fn pool(&self, options: &Options) -> Result<Arc<Pool>> {
@@ -49,14 +57,16 @@ impl ProcessBackend {
         if let Some(pool) = pools.iter().find(|pool| pool.options() == options) {
             return Ok(Arc::clone(pool));
         }
-        let (launcher, timeout) = (Arc::clone(&self.launcher), self.timeout(options)?);
-        let pool = Arc::new(Pool::new(self.name.clone(), launcher, options.clone(), timeout));
+        let (source, timeout) = (self.source.clone(), self.timeout(options)?);
+        let pool = Arc::new(Pool::new(self.name.clone(), source, options.clone(), timeout));
         pools.push(Arc::clone(&pool));
         Ok(pool)
     }
 
     fn timeout(&self, options: &Options) -> Result<Duration> {
-        let Some(text) = options.get("timeout") else { return Ok(DEFAULT_TIMEOUT) };
+        let Some(text) = options.get("timeout") else {
+            return Ok(if self.loads_in_turn() { Duration::MAX } else { DEFAULT_TIMEOUT });
+        };
         let timeout =
             text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         timeout.filter(|timeout| !timeout.is_zero()).ok_or_else(|| EngineError::BadSpec {
@@ -80,6 +90,16 @@ impl Backend for ProcessBackend {
         Ok(description)
     }
 
+    fn formats(&self, options: &Options) -> Vec<Format> {
+        let listed = self.pool(options).ok().and_then(|pool| pool.greeting().ok()?.formats.clone());
+        let listed = listed.unwrap_or_else(|| vec!["urdf".into()]);
+        Format::ALL
+            .iter()
+            .copied()
+            .filter(|it| listed.contains(&it.name().to_lowercase()))
+            .collect()
+    }
+
     fn features(&self, options: &Options) -> Vec<Feature> {
         let listed = self.pool(options).and_then(|pool| Ok(pool.greeting()?.features.clone()));
         let listed = listed.unwrap_or_default();
@@ -87,8 +107,28 @@ impl Backend for ProcessBackend {
         Feature::ALL.iter().copied().filter(is_listed).collect()
     }
 
+    fn fixed(&self, options: &Options) -> Fixed {
+        self.pool(options).and_then(|pool| Ok(pool.greeting()?.fixed)).unwrap_or_default()
+    }
+
+    fn loads_in_turn(&self) -> bool {
+        matches!(self.source, Source::Connected(_))
+    }
+
     fn build(&self, options: &Options, robot: &RobotFile) -> Result<Box<dyn Simulation>> {
-        Ok(Box::new(ProcessSimulation::load(self.pool(options)?, robot)?))
+        Ok(Box::new(ProcessSimulation::load(self.pool(options)?, robot, None)?))
+    }
+
+    fn import(
+        &self,
+        options: &Options,
+        robot: &RobotFile,
+        file: &Verbatim,
+    ) -> Option<Result<Box<dyn Simulation>>> {
+        let pool = self.pool(options).ok()?;
+        pool.greeting().ok()?.as_written.then(|| {
+            Ok(Box::new(ProcessSimulation::load(Arc::clone(&pool), robot, Some(file))?) as _)
+        })
     }
 }
 

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::{iter, mem};
 
-use backend::{EngineError, Probe, Setup, Simulation};
-use model::{Conditions, Coordinates, Input, RobotFile, State, States, Targets};
+use backend::{Advice, EngineError, Probe, Setup, Simulation};
+use model::{Conditions, Coordinates, Feature, Input, RobotFile, State, States, Targets, Verbatim};
 use serde::de::IgnoredAny;
 
 use crate::Result;
 use crate::child::Child;
 use crate::pool::Pool;
-use crate::protocol::{self, BadReply, Drive, Load, Request, Start, Trial};
+use crate::protocol::{self, BadReply, Drive, Load, Loaded, Maker, Request, Start, Trial};
 
 // Longer work is split, so that neither the timeout nor the size of a reply limits a run.
 const MAX_STEPS_A_REQUEST: usize = 1000;
@@ -22,9 +22,11 @@ pub(crate) struct ProcessSimulation {
     /// The child, or why it is gone.
     child: Result<Child, EngineError>,
     coordinates: Coordinates,
-    setup: Setup,
+    loaded: Loaded,
     /// Sent with every step, once there are any.
     targets: Option<Targets>,
+    /// How many controls it is sent: none, unless it has general actuators.
+    controls: usize,
     takes_probes: bool,
     /// Whether a number that is not finite has been given since the last reset. It cannot be sent,
     /// and no state that follows from it is a number.
@@ -32,18 +34,30 @@ pub(crate) struct ProcessSimulation {
 }
 
 impl ProcessSimulation {
-    pub(crate) fn load(pool: Arc<Pool>, robot: &RobotFile) -> Result<Self> {
+    pub(crate) fn load(
+        pool: Arc<Pool>,
+        robot: &RobotFile,
+        file: Option<&Verbatim>,
+    ) -> Result<Self> {
+        let general = robot.mechanism.has(Feature::GeneralActuators);
         let mut simulation = Self {
             takes_probes: pool.greeting()?.probe,
             child: Ok(pool.take()?),
             pool,
             coordinates: robot.mechanism.coordinates(),
-            setup: Setup::default(),
+            loaded: Loaded::default(),
             targets: None,
+            controls: if general { robot.mechanism.actuators().len() } else { 0 },
             diverged: false,
         };
-        let load = Load::new(robot, simulation.pool.options().stock);
-        simulation.setup = simulation.ask(&Request::Load(load), protocol::parse)?;
+        let maker = match (simulation.pool.greeting()?.fixed.model, simulation.pool.options().stock)
+        {
+            (true, _) => Maker::User,
+            (false, true) => Maker::Importer,
+            (false, false) => Maker::Adapter,
+        };
+        let load = Load::new(robot, maker, file);
+        simulation.loaded = simulation.ask(&Request::Load(load.into()), protocol::parse)?;
         Ok(simulation)
     }
 
@@ -81,11 +95,18 @@ impl ProcessSimulation {
 
 impl Simulation for ProcessSimulation {
     fn setup(&self) -> Setup {
-        self.setup.clone()
+        self.loaded.setup.clone()
+    }
+
+    fn advice(&self) -> Vec<Advice> {
+        self.loaded.advice.clone()
     }
 
     fn aim(&mut self, targets: &Targets) -> Result<(), EngineError> {
-        self.targets = Some(targets.clone());
+        let mut targets = targets.clone();
+        // An adapter keeps its controls until it gets others.
+        targets.controls.resize(self.controls, 0.0);
+        self.targets = Some(targets);
         Ok(())
     }
 

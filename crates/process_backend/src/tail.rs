@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
-const KEPT_BYTES: usize = 4096;
-const SHOWN_LINES: usize = 15;
+const KEPT_BYTES: usize = 8192;
+/// Enough for a traceback to reach from a user's loader down through a few libraries.
+const SHOWN_LINES: usize = 60;
 const SHOWN_CHARACTERS: usize = 300;
 
 #[derive(Default)]

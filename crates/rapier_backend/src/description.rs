@@ -1,6 +1,7 @@
 //! The backend's options, and what a user of Rapier should write to remove each cause.
 
-use backend::{Cause, Description, OptionHelp};
+use backend::{Advice, Cause, Description, OptionHelp};
+use model::{Feature, Mechanism};
 
 use crate::settings::{Joints, REMEDIES, Settings};
 
@@ -12,6 +13,14 @@ pub(crate) fn describe(settings: &Settings) -> Description {
         options: options(),
         advice: Cause::ALL.iter().filter_map(advised).collect(),
     }
+}
+
+/// What the importer's user should do for this robot, where the general advice does not fit.
+pub(crate) fn advice_for(mechanism: &Mechanism) -> Vec<Advice> {
+    let text = "Rapier's importer does not read <turnGravityOff>. For each such link, call \
+                `body.set_gravity_scale(0.0, true)`.";
+    let weightless = mechanism.has(Feature::GravityCompensation);
+    weightless.then(|| Advice::new(Cause::Gravity, text)).into_iter().collect()
 }
 
 fn options() -> Vec<OptionHelp> {
@@ -41,7 +50,7 @@ fn options() -> Vec<OptionHelp> {
 }
 
 fn advice(cause: Cause, settings: &Settings) -> Option<String> {
-    if settings.fixes(cause) {
+    if settings.fixes(cause) || [Cause::Solver, Cause::State].contains(&cause) {
         return beyond_remedy(cause, settings.joints).map(String::from);
     }
     let Some(remedy) = remedy(cause, settings.joints) else {
@@ -63,56 +72,59 @@ fn remedy(cause: Cause, joints: Joints) -> Option<&'static str> {
     Some(match (cause, joints) {
         (Cause::Damping, Joints::Multibody) => {
             "Rapier gives each angular freedom of a multibody 0.1 of damping, and its importer \
-             ignores <dynamics>. Call `multibody.damping_mut().fill(0.0)`, then set each joint's \
-             own damping at its link's `assembly_id()`."
+             ignores <dynamics>. Call `multibody.damping_mut().fill(0.0)`, then for each joint \
+             set `multibody.damping_mut()[dof] = damping`, where `dof` is its link's assembly_id."
         }
         (Cause::Damping, Joints::Impulse) => {
-            "Rapier's importer ignores <dynamics>, and its stabilisation pass drains energy. Give \
-             each damped joint a `MotorModel::ForceBased` motor with `motor_velocity(axis, 0.0, \
-             damping)`, set `num_internal_stabilization_iterations` to 0 and raise \
-             `num_internal_pgs_iterations`."
+            "Rapier's importer ignores <dynamics>, and its stabilisation pass drains energy. For each \
+             damped joint, call `joint.set_motor_model(axis, MotorModel::ForceBased)` and \
+             `joint.set_motor_velocity(axis, 0.0, damping)`. Then set \
+             `parameters.num_internal_stabilization_iterations = 0` and \
+             `parameters.num_internal_pgs_iterations = 200`."
         }
         (Cause::Friction, Joints::Multibody) => {
-            "Rapier's importer ignores <dynamics>. Set each joint's friction in \
-             `multibody.frictions_mut()` at its link's `assembly_id()`. So that it sticks, raise \
-             the joint's `softness.natural_frequency` and, with friction on several joints, \
-             `num_internal_pgs_iterations`."
+            "Rapier's importer ignores <dynamics>. For each joint set \
+             `multibody.frictions_mut()[dof] = friction`, where `dof` is its link's assembly_id. So \
+             that it sticks, set `link.joint.data.softness.natural_frequency = 1e30` and \
+             `parameters.num_internal_pgs_iterations = 200`."
         }
         (Cause::Friction, Joints::Impulse) => {
-            "Rapier's importer ignores <dynamics>. Give the joint a stiff motor with a target \
-             velocity of 0 and `motor_max_force(axis, friction)`, and raise \
-             `num_internal_pgs_iterations` so that it sticks."
+            "Rapier's importer ignores <dynamics>. Call `joint.set_motor_velocity(axis, 0.0, 1e30)` \
+             and `joint.set_motor_max_force(axis, friction)`, and so that it sticks, set \
+             `parameters.num_internal_pgs_iterations = 200`. If damping has taken the joint's \
+             motor, do this on a second joint that locks nothing."
         }
         (Cause::Sleep, _) => {
-            "Rapier freezes bodies that stay slow for half a second. Build them with \
-             `can_sleep(false)`, or set `*body.activation_mut()` to \
-             `RigidBodyActivation::cannot_sleep()`."
+            "Rapier freezes bodies that stay slow for half a second. For each, set \
+             `*body.activation_mut() = RigidBodyActivation::cannot_sleep()`."
         }
         (Cause::Inertia, _) => {
             "Rapier's importer ignores an inertial's rpy, and `with_inertia_matrix` mistakes the \
              axes of some tensors. Rotate each tensor into its link's frame, diagonalise it with \
-             nalgebra's `symmetric_eigen`, and pass `MassProperties::with_principal_inertia_frame` \
-             to `set_additional_mass_properties`. Set `create_colliders_from_collision_shapes` to \
-             false, since even a massless collider has the tensor diagonalised again. For a very \
+             nalgebra's `symmetric_eigen`, and call `body.set_additional_mass_properties(\
+             MassProperties::with_principal_inertia_frame(center, mass, moments, axes), true)`. \
+             Import with `options.create_colliders_from_collision_shapes = false`, since even a \
+             massless collider has the tensor diagonalised again. For a very \
              thin link, add to all three moments and weld on a body that takes as much away."
         }
         (Cause::Kinematics | Cause::Gravity, _) => {
             "Rapier's importer drops the origin of a fixed joint under an empty root link: set \
-             `squeeze_empty_fixed_links` to false. A free multibody turns about its root's origin \
+             `options.squeeze_empty_fixed_links = false`. A free multibody turns about its root's origin \
              as if that were the centre of mass: move the root body's frame there."
         }
         (Cause::SpeedCap, _) => {
             "Rapier caps bodies outside a multibody at 400 m/s and an eighth of a turn a step. \
-             Set `normalized_max_linear_velocity` to `Real::MAX`, and call \
-             `set_allow_fast_rotation(true)` on each body."
+             Set `parameters.normalized_max_linear_velocity = Real::MAX`, and call \
+             `body.set_allow_fast_rotation(true)` on each body."
         }
         (Cause::Timestep, _) => {
-            "Rapier divides each step into `num_solver_iterations` substeps, 4 by default. Set it \
-             to 1 for a true step of `dt`, and choose `dt` for the accuracy that you need."
+            "Rapier divides each step into substeps, 4 by default. For a true step of `dt`, set \
+             `parameters.num_solver_iterations = 1`, and choose `dt` for the accuracy that you need."
         }
         (Cause::Armature, Joints::Multibody) => {
-            "Rapier's importer reads no rotor inertia. Set each joint's, times the square of its \
-             gear ratio, in `multibody.armature_mut()` at its link's `assembly_id()`."
+            "Rapier's importer reads no rotor inertia. For each joint set \
+             `multibody.armature_mut()[dof] = rotor_inertia * gear_ratio * gear_ratio`, where \
+             `dof` is its link's assembly_id."
         }
         (Cause::Spring, Joints::Multibody) => {
             "Rapier's importer reads no joint springs. Call `link.joint.set_spring(axis, \
@@ -120,13 +132,15 @@ fn remedy(cause: Cause, joints: Joints) -> Option<&'static str> {
         }
         (Cause::Servo, Joints::Multibody) => {
             "Rapier's motors are `AccelerationBased` by default, which multiplies the gains by the \
-             inertia about the joint. Call `set_motor_model(axis, MotorModel::ForceBased)` for \
-             gains in N·m/rad, and raise `num_internal_pgs_iterations` for several motors."
+             inertia about the joint. For gains in N·m/rad, call \
+             `link.joint.data.set_motor_model(axis, MotorModel::ForceBased)`, and for several \
+             motors set `parameters.num_internal_pgs_iterations = 200`."
         }
         (Cause::Effort, Joints::Multibody) => {
-            "Rapier's importer ignores a <limit>'s effort, and `set_motor_max_force` limits only \
-             the motor, not torques on the bodies. Clamp those yourself, or send them through a \
-             `ForceBased` motor by adding effort / stiffness to its target."
+            "Rapier's importer ignores a <limit>'s effort. \
+             `link.joint.data.set_motor_max_force(axis, effort_limit)` limits only the motor, not \
+             torques on the bodies. Clamp those yourself, or send them through a `ForceBased` \
+             motor by adding effort / stiffness to its target."
         }
         (Cause::Coupling, Joints::Multibody) => {
             "Rapier's importer ignores <mimic>. Call `multibody.add_dof_coupling` with the leader \
@@ -144,9 +158,17 @@ fn beyond_remedy(cause: Cause, joints: Joints) -> Option<&'static str> {
         (Cause::Timestep, _) => {
             Some("Lower `dt`, or raise `num_solver_iterations` (`substeps=N`).")
         }
+        (Cause::State, Joints::Multibody) => Some(
+            "A link's `angvel` is a step old. Read `multibody.generalized_velocity()` instead.",
+        ),
+        (Cause::State, Joints::Impulse) => None,
+        (Cause::Solver, Joints::Multibody) => Some(
+            "Rapier solves frictions, motors and couplings one at a time, in one pass by default. \
+             Set `parameters.num_internal_pgs_iterations = 200`, or more (`passes=N`).",
+        ),
         (_, Joints::Impulse) => Some(
-            "Use multibody joints, which hold exactly, or raise `num_internal_pgs_iterations` \
-             (`passes=N`).",
+            "Use multibody joints, which hold exactly. In a chain of impulse joints, it also helps \
+             to raise `num_internal_pgs_iterations` (`passes=N`).",
         ),
         (Cause::Servo | Cause::Coupling, Joints::Multibody) => Some(
             "Rapier solves motors and couplings one at a time, which converges slowly where light \

@@ -1,8 +1,8 @@
 //! The [Rapier](https://rapier.rs) physics engine as a backend, in process.
 //!
 //! The matched profile builds the robot body by body and switches off every default that would
-//! distort a comparison. The stock profile is what `rapier3d-urdf` makes of the file; each
-//! `fix=CAUSE` then applies one of the matched profile's remedies to it.
+//! distort a comparison. The stock profile is what `rapier3d-urdf` or `rapier3d-mjcf` makes of
+//! the file; each `fix=CAUSE` then applies one of the matched profile's remedies to it.
 
 mod description;
 mod features;
@@ -28,7 +28,7 @@ mod single {
 }
 
 use backend::{Backend, Description, EngineError, Options, Precision, Simulation};
-use model::{Feature, RobotFile};
+use model::{Feature, Format, RobotFile, Verbatim};
 
 use settings::Settings;
 
@@ -60,13 +60,22 @@ impl Backend for Rapier {
         Settings::new(options).map(|settings| features::listed(&settings)).unwrap_or_default()
     }
 
+    fn formats(&self, _options: &Options) -> Vec<Format> {
+        stock::FORMATS.into()
+    }
+
     fn build(&self, options: &Options, robot: &RobotFile) -> Loaded {
         let settings = Settings::new(options)?;
         panics::contain("loading the robot", || match settings.precision {
-            _ if settings.stock => stock::load(robot, &settings),
+            _ if settings.stock => stock::load_cleaned(robot, &settings),
             Precision::F32 => single::world::load_matched(&robot.mechanism, &settings),
             Precision::F64 => double::world::load_matched(&robot.mechanism, &settings),
         })
+    }
+
+    fn import(&self, options: &Options, robot: &RobotFile, file: &Verbatim) -> Option<Loaded> {
+        let load = || stock::load_as_written(robot, file, &Settings::new(options)?);
+        Some(panics::contain("loading the robot", load))
     }
 
     fn loads_cheaply(&self) -> bool {

@@ -5,10 +5,13 @@
 
 mod ci;
 mod compat;
+mod coverage;
+mod diff;
 mod folder;
 mod honours;
 mod outcome;
 mod page;
+mod pair;
 mod plot;
 mod reason;
 mod tables;
@@ -18,6 +21,7 @@ mod view;
 
 pub use ci::github_annotations;
 pub use compat::{annotations, load_tables, verdict_table};
+pub use diff::{diff_markdown, diff_summary};
 pub use folder::{ReportFolder, read_file, write_atomically};
 pub use plot::{Sweep, SweepPoint};
 pub use tables::{CsvWriter, Tables, read_tables};

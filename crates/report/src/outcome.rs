@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use results::record::{Change, ChangeKind, Check, Results, Run, ScenarioRecord};
 use results::{Effect, ExitCode, Verdict};
 
+use crate::pair::{self, PairOutcome};
 use crate::text::{self, counted};
 
 /// A verdict in the light of the baseline, the most urgent first.
@@ -118,8 +119,12 @@ pub(crate) fn share_of_tolerance(check: &Check) -> Option<f64> {
     Some(check.value? / check.tolerance).filter(|share| share.is_finite())
 }
 
+/// A pair of files has no engine.
 pub(crate) fn run_title(scenario: &str, engine: &str) -> String {
-    format!("{} in {}", text::name(scenario), text::name(engine))
+    match engine {
+        "" => format!("pair {}", text::name(scenario)),
+        engine => format!("{} in {}", text::name(scenario), text::name(engine)),
+    }
 }
 
 /// Every run's outcome.
@@ -127,7 +132,8 @@ pub(crate) struct Outcomes<'a> {
     pub(crate) results: &'a Results,
     /// In the order of the results.
     pub(crate) runs: Vec<Outcome<'a>>,
-    /// The changes to runs that are not among the results.
+    pub(crate) pairs: Vec<PairOutcome<'a>>,
+    /// The changes to runs and pairs that are not among the results.
     pub(crate) absent: Vec<&'a Change>,
 }
 
@@ -146,9 +152,10 @@ impl<'a> Outcomes<'a> {
         };
         let runs = results.runs.iter().map(outcome).collect();
         let absent = all_changes()
+            .filter(|change| change.kind != ChangeKind::Pair)
             .filter(|change| changes.contains_key(&(&change.scenario, &change.engine)))
             .collect();
-        Self { results, runs, absent }
+        Self { results, runs, pairs: PairOutcome::all(results), absent }
     }
 
     /// The engines, in the order in which they first appear.
@@ -193,6 +200,11 @@ impl<'a> Outcomes<'a> {
             parts.push("nothing was checked".into());
         }
         let mut line = format!("{}: {}", counted(self.runs.len(), "run"), parts.join(", "));
+        match (self.runs.len(), self.pairs.len()) {
+            (_, 0) => {}
+            (0, _) => line = pair::count_line(&self.pairs),
+            _ => line += &format!("; {}", pair::count_line(&self.pairs)),
+        }
         if let vanished @ 1.. = self.vanished().count() {
             line += &format!("; {vanished} vanished since the baseline");
         }

@@ -32,7 +32,7 @@ impl<'a> Outcome<'a> {
             label: finding.cause.name(),
             message: finding.message.clone(),
             fix: &finding.fix,
-            file: self.file(),
+            file: finding.file.as_deref().or(self.file()),
             line: finding.line,
         });
         let mut reasons: Vec<_> = error.chain(findings).collect();
@@ -183,6 +183,9 @@ impl<'a> Outcomes<'a> {
             let scenarios: Vec<_> = changes.iter().map(|change| change.scenario.as_str()).collect();
             let runs = match changes[0] {
                 Change { kind: ChangeKind::Harness, .. } => "the harness".into(),
+                Change { engine, .. } if engine.is_empty() => {
+                    format!("pair {}", text::some_names(&scenarios, 3))
+                }
                 Change { engine, .. } => {
                     format!("{} in {}", text::some_names(&scenarios, 3), text::name(engine))
                 }

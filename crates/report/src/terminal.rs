@@ -5,32 +5,36 @@ use results::Effect;
 use results::record::Results;
 use unicode_width::UnicodeWidthStr;
 
+use crate::coverage::Notes;
+use crate::diff::pair_summary;
 use crate::honours;
 use crate::outcome::{Outcome, Outcomes, Standing, tightest};
 use crate::reason::{Trouble, change_lines, effect_word, tolerance_used};
 use crate::text::{self, one_line, placed};
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
-const GREEN: Style = AnsiColor::Green.on_default();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
 
-const HEADINGS: [&str; 6] =
-    ["scenario", "engine", "verdict", "position error", "tolerance used", "cause"];
+const HEADINGS: [&str; 7] =
+    ["scenario", "engine", "verdict", "compared", "position error", "tolerance used", "cause"];
 const MOST_MESSAGES: usize = 4;
+const MOST_NOTES: usize = 8;
 const MOST_MESSAGE_LINES: usize = 20;
 const LONGEST_LINE: usize = 1000;
 
 type Row = Vec<(Style, String)>;
 
-/// A row for each run, what engines honour, causes and fixes, changes since the baseline, a count.
+/// A row for each run, notes, what engines honour, causes and fixes, changes since the baseline, a count.
 ///
 /// It is styled with ANSI codes, so print it through a stream that strips them where need be.
 pub fn terminal_summary(results: &Results) -> String {
     let outcomes = Outcomes::new(results);
-    let mut blocks = vec![table(&outcomes), honours(&outcomes)];
+    let mut blocks = vec![table(&outcomes), notes(&outcomes), honours(&outcomes)];
     blocks.extend(outcomes.troubles().iter().map(trouble));
+    blocks.push(outcomes.pairs.iter().map(|it| pair_summary(it.diff, it.standing)).collect());
     blocks.push(changes(&outcomes));
     blocks.extend(results.problems.iter().map(|problem| {
         format!("{RED}incomplete{RED:#} {}\n{}", indented(&placed(problem)), fix(&problem.fix))
@@ -48,13 +52,21 @@ fn table(outcomes: &Outcomes) -> String {
     aligned(HEADINGS.map(String::from).into(), outcomes.runs.iter().map(row))
 }
 
+fn notes(outcomes: &Outcomes) -> String {
+    let block = |notes: &Notes| {
+        let title = format!("notes on {}", text::name(notes.engine));
+        format!("{YELLOW}{title}{YELLOW:#}\n{}", messages(&notes.messages, MOST_NOTES))
+    };
+    outcomes.notes().iter().map(block).collect()
+}
+
 fn honours(outcomes: &Outcomes) -> String {
     let Some(table) = outcomes.honours() else { return String::new() };
     let plain = |row: Vec<String>| row.into_iter().map(|cell| (Style::new(), cell)).collect();
     format!("{}:\n{}", honours::TITLE, aligned(table.headings, table.rows.into_iter().map(plain)))
 }
 
-fn aligned(headings: Vec<String>, body: impl Iterator<Item = Row>) -> String {
+pub(crate) fn aligned(headings: Vec<String>, body: impl Iterator<Item = Row>) -> String {
     let mut rows: Vec<Row> = vec![headings.into_iter().map(|heading| (BOLD, heading)).collect()];
     rows.extend(body);
     let width = |column: usize| rows.iter().map(|row| row[column].1.width()).max().unwrap_or(0);
@@ -76,13 +88,14 @@ fn row(outcome: &Outcome) -> Row {
         (plain, text::name(&outcome.run.scenario)),
         (plain, text::name(&outcome.run.engine)),
         (style(outcome.standing), outcome.standing.word().into()),
+        (plain, outcome.compared()),
         (plain, outcome.position_error()),
         (plain, tightest.unwrap_or_default()),
         (plain, outcome.causes()),
     ]
 }
 
-fn style(standing: Standing) -> Style {
+pub(crate) fn style(standing: Standing) -> Style {
     match standing {
         Standing::Pass => GREEN,
         Standing::Known | Standing::Unsupported => YELLOW,
@@ -92,15 +105,21 @@ fn style(standing: Standing) -> Style {
 
 fn trouble(trouble: &Trouble) -> String {
     let style = style(trouble.standing);
-    let mut block = format!("{style}{}{style:#}\n", trouble.title());
-    for (message, scenarios) in trouble.messages.iter().take(MOST_MESSAGES) {
+    let (title, messages) = (trouble.title(), messages(&trouble.messages, MOST_MESSAGES));
+    format!("{style}{title}{style:#}\n{messages}{}", fix(trouble.fix))
+}
+
+/// Each message after the scenarios that have it.
+fn messages(messages: &[(String, Vec<&str>)], most: usize) -> String {
+    let mut block = String::new();
+    for (message, scenarios) in messages.iter().take(most) {
         let scenarios = text::some_names(scenarios, 2);
         block += &format!("  {DIM}in {scenarios}:{DIM:#} {}\n", indented(message));
     }
-    if let more @ 1.. = trouble.messages.len().saturating_sub(MOST_MESSAGES) {
+    if let more @ 1.. = messages.len().saturating_sub(most) {
         block += &format!("  {DIM}and {more} more in the report{DIM:#}\n");
     }
-    block + &fix(trouble.fix)
+    block
 }
 
 fn fix(fix: &str) -> String {

@@ -267,7 +267,7 @@ macro_rules! convert {
 
 convert!(Results, record::Results, {
     format, harness_version, selection, problems; lists: runs, scenarios; options: gate
-});
+}, identity, identity);
 convert!(Run, record::Run, {
     scenario, engine, engine_version, precision, verdict, metrics, scheme, error, overrides, notes,
     command, traces; lists: findings, checks
@@ -275,7 +275,7 @@ convert!(Run, record::Run, {
 convert!(Finding, record::Finding, {
     cause, joint, link, quantity, declared, observed, explains, line, message, fix;
     lists: alternatives
-});
+}, identity, identity);
 convert!(ScenarioRecord, record::ScenarioRecord, {
     name, description, file, robot_file, warnings, figure, boat; lists: motions; maps: inputs, lines
 });

@@ -7,7 +7,8 @@ use model::Diagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Gate, Run, ScenarioRecord};
+use crate::diff::Diff;
+use crate::record::{Gate, ProjectList, Run, ScenarioRecord};
 use crate::{Effect, Problem, Selection, Verdict, json};
 
 /// How the harness ends. Where several apply, the greatest by `Ord` wins.
@@ -48,9 +49,20 @@ pub struct Results {
     /// What was simulated. A refused file has runs and no entry here.
     #[serde(default)]
     pub scenarios: Vec<ScenarioRecord>,
+    /// One for each of a project's pairs of files. Every shard has them all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diffs: Vec<Diff>,
     /// What was asked for.
     #[serde(default)]
     pub selection: Selection,
+    /// The lists of `harness.toml` that were asked for whole, so that what they no longer hold has
+    /// vanished.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub whole_lists: BTreeSet<ProjectList>,
+    /// For a shard: a checksum of the inputs of everything that was selected, by name. It tells
+    /// whether shards belong together.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub checksums: BTreeMap<String, u32>,
     /// The comparison with a baseline, if one was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
@@ -77,7 +89,10 @@ impl Results {
             harness_version,
             runs,
             scenarios,
+            diffs: Vec::new(),
             selection: Selection::default(),
+            whole_lists: BTreeSet::new(),
+            checksums: BTreeMap::new(),
             gate: None,
             problems: Vec::new(),
         }
@@ -94,7 +109,7 @@ impl Results {
 
     /// How the harness ends with these results.
     pub fn exit_code(&self) -> ExitCode {
-        if self.runs.is_empty() && self.selection.scenarios.is_empty() {
+        if self.runs.is_empty() && self.diffs.is_empty() && self.selection.scenarios.is_empty() {
             return ExitCode::BadInput;
         }
         let changes = || self.gate.iter().flat_map(|gate| &gate.changes);
@@ -112,10 +127,13 @@ impl Results {
             Verdict::Fail => ExitCode::Failed,
             Verdict::Unsupported => ExitCode::Incomplete,
         });
+        let no_engine = String::new();
+        let is_red = |diff: &&Diff| !diff.same && !known.contains(&(&diff.name, &no_engine));
+        let pairs = self.diffs.iter().filter(is_red).map(|_| ExitCode::Failed);
         let worse =
             changes().filter(|change| change.effect == Effect::Worse).map(|_| ExitCode::Failed);
         let problems = self.problems.iter().map(|_| ExitCode::Incomplete);
-        runs.chain(worse).chain(problems).max().unwrap_or(ExitCode::Passed)
+        runs.chain(pairs).chain(worse).chain(problems).max().unwrap_or(ExitCode::Passed)
     }
 
     /// Each run that has a result, with its scenario.

@@ -41,7 +41,7 @@ pub enum ChangeKind {
     Harness,
     /// A blessed run is no longer selected.
     Vanished,
-    /// The engine's version.
+    /// The engine's version or its precision.
     EngineVersion,
     /// A physical input, or several.
     Input,
@@ -57,6 +57,8 @@ pub enum ChangeKind {
     Metric,
     /// Whether the engine honours a limit or a mimic joint.
     Honour,
+    /// A pair of files, whose name stands for the scenario. It has no engine.
+    Pair,
     /// The file does not say, or names a kind that this version does not know.
     #[default]
     #[serde(other)]

@@ -50,6 +50,9 @@ spelled! {
     SpeedLimits = "speed_limits",
     PositionLimits = "position_limits",
     Mimic = "mimic",
+    Import = "import",
+    Bounded = "bounded",
+    Restarted = "restarted",
 }
 
 spelled! {
@@ -77,8 +80,14 @@ spelled! {
         HangsFrom(String),
         /// The multiplier and the offset with which a joint follows the one of this name.
         Mimics(String),
+        /// The same as the file declares them, whether or not they are enforced.
+        DeclaredMimic(String),
         /// That the feature of this name was left out of both sides.
         Without(String),
+        /// That the engine must honour the limits of this name, which the reference does not have.
+        Enforced(String),
+        /// What the user has set under this key of `[tolerance]`.
+        Tolerance(String),
     }
     Axes = "x and y axes",
     Axis = "axis",
@@ -121,6 +130,19 @@ spelled! {
     Target = "target",
     TargetVelocity = "target velocity",
     ControlPeriod = "control period",
+    DeclaredArmature = "declared armature",
+    DeclaredSpring = "declared stiffness and spring position",
+    DeclaredGravityOff = "declared without gravity",
+    CollisionShapes = "collision shapes",
+    ContactSettings = "contact settings",
+    ActuatorRange = "range of its actuators' sum",
+    Transmission = "joints and gears",
+    Gain = "gain",
+    Bias = "bias",
+    ControlRange = "control range",
+    ForceRange = "force range",
+    Control = "control",
+    Place = "place among the controls",
 }
 
 impl CheckKind {
@@ -136,8 +158,30 @@ impl Quantity {
     pub(crate) fn first_method(&self) -> u32 {
         match self {
             Self::Other(_) => u32::MAX,
+            Self::DeclaredMimic(_)
+            | Self::DeclaredArmature
+            | Self::DeclaredSpring
+            | Self::DeclaredGravityOff
+            | Self::Enforced(_)
+            | Self::Tolerance(_)
+            | Self::CollisionShapes
+            | Self::ContactSettings => 3,
             _ => 1,
         }
+    }
+
+    /// Whether zero says something else than none does, as for a limit. Other zeros are left out.
+    pub fn is_recorded_at_zero(&self) -> bool {
+        matches!(
+            self,
+            Self::Origin { .. }
+                | Self::PositionLimits
+                | Self::EffortLimit
+                | Self::VelocityLimit
+                | Self::Mimics(_)
+                | Self::DeclaredMimic(_)
+                | Self::Tolerance(_)
+        )
     }
 }
 
@@ -162,6 +206,8 @@ pub enum Part {
     Joint(String),
     /// The link of this name.
     Link(String),
+    /// The actuator of this name.
+    Actuator(String),
     /// The boat.
     Boat,
     /// The scenario as a whole.
@@ -175,6 +221,7 @@ impl From<String> for Part {
         match text.strip_suffix('`').and_then(|open| open.split_once(" `")) {
             Some(("joint", name)) => Self::Joint(name.into()),
             Some(("link", name)) => Self::Link(name.into()),
+            Some(("actuator", name)) => Self::Actuator(name.into()),
             _ if text == "boat" => Self::Boat,
             _ if text.is_empty() => Self::Scenario,
             _ => Self::Other(text),
@@ -229,10 +276,16 @@ fn parse(phrase: &str) -> (Part, Quantity) {
         (closed(part), Quantity::HangsFrom(parent.into()))
     } else if let Some((part, leader)) = naming("` mimics `") {
         (closed(part), Quantity::Mimics(leader.into()))
+    } else if let Some((part, leader)) = naming("` declared to mimic `") {
+        (closed(part), Quantity::DeclaredMimic(leader.into()))
     } else if let Some((part, quantity)) = phrase.rsplit_once("` ") {
         (closed(part), Quantity::spelled(quantity))
     } else if let Some(feature) = phrase.strip_prefix("--without ") {
         (Part::Scenario, Quantity::Without(feature.into()))
+    } else if let Some(feature) = phrase.strip_prefix("--enforce ") {
+        (Part::Scenario, Quantity::Enforced(feature.into()))
+    } else if let Some(key) = phrase.strip_prefix("tolerance.") {
+        (Part::Scenario, Quantity::Tolerance(key.into()))
     } else if let Some(quantity) = phrase.strip_prefix("boat ") {
         (Part::Boat, Quantity::spelled(quantity))
     } else {
@@ -265,6 +318,7 @@ written!(InputKey, |key| key.phrase);
 written!(Part, |part| match part {
     Part::Joint(name) => format!("joint `{name}`"),
     Part::Link(name) => format!("link `{name}`"),
+    Part::Actuator(name) => format!("actuator `{name}`"),
     Part::Boat => "boat".into(),
     Part::Scenario => String::new(),
     Part::Other(text) => text.clone(),
@@ -274,5 +328,8 @@ written!(Quantity, |quantity| match quantity {
     Quantity::HangsFrom(parent) => format!("hangs from `{parent}`"),
     Quantity::Mimics(leader) => format!("mimics `{leader}`"),
     Quantity::Without(feature) => format!("--without {feature}"),
+    Quantity::DeclaredMimic(leader) => format!("declared to mimic `{leader}`"),
+    Quantity::Enforced(feature) => format!("--enforce {feature}"),
+    Quantity::Tolerance(key) => format!("tolerance.{key}"),
     plain => plain.spelling().into(),
 });

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod compat;
+pub mod diff;
 mod document;
 mod gate;
 mod honour;

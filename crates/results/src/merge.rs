@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use model::Diagnostic;
 
+use crate::diff::Diff;
 use crate::record::{Change, Gate, Results, ScenarioRecord};
 use crate::{Problem, Selection, Shard};
 
@@ -18,6 +19,9 @@ impl Results {
     pub fn merge(parts: &[(PathBuf, Self)]) -> Result<Self, Diagnostic> {
         let mut merged = Self { problems: missing_shards(parts)?, ..Self::default() };
         let mut origins: BTreeMap<(&str, &str), &Path> = BTreeMap::new();
+        let methods =
+            || parts.iter().flat_map(|(_, it)| it.judged_runs()).map(|(run, _)| run.method);
+        let methods = [methods().min(), methods().max()].map(Option::unwrap_or_default);
         for (file, part) in parts {
             for run in &part.runs {
                 if let Some(other) = origins.insert((&run.scenario, &run.engine), file) {
@@ -26,11 +30,15 @@ impl Results {
                 }
             }
             for scenario in &part.scenarios {
-                merged.add_scenario(scenario).map_err(|refusal| refusal.in_file(file))?;
+                merged.add_scenario(scenario, methods).map_err(|refusal| refusal.in_file(file))?;
+            }
+            for diff in &part.diffs {
+                merged.add_diff(diff).map_err(|refusal| refusal.in_file(file))?;
             }
             merged.runs.extend_from_slice(&part.runs);
             merged.problems.extend_from_slice(&part.problems);
             merged.selection.add(&part.selection);
+            merged.whole_lists.extend(&part.whole_lists);
         }
         merged.sort();
         let mut gates = parts.iter().filter_map(|(_, part)| part.gate.as_ref());
@@ -38,10 +46,14 @@ impl Results {
         Ok(merged)
     }
 
-    fn add_scenario(&mut self, scenario: &ScenarioRecord) -> Result<(), Diagnostic> {
+    fn add_scenario(
+        &mut self,
+        scenario: &ScenarioRecord,
+        methods: [u32; 2],
+    ) -> Result<(), Diagnostic> {
         match self.scenarios.iter().find(|known| known.name == scenario.name) {
             None => self.scenarios.push(scenario.clone()),
-            Some(known) if known.has_the_inputs_of(scenario) => {}
+            Some(known) if known.has_the_inputs_of(scenario, methods) => {}
             Some(_) => {
                 let message =
                     format!("`{}` has other inputs here than in an earlier file", scenario.name);
@@ -52,6 +64,34 @@ impl Results {
             }
         }
         Ok(())
+    }
+
+    fn add_diff(&mut self, diff: &Diff) -> Result<(), Diagnostic> {
+        match self.diffs.iter().find(|known| known.name == diff.name) {
+            None => self.diffs.push(diff.clone()),
+            Some(known) if crate::baseline::are_alike(known, diff) => {}
+            Some(_) => {
+                let message = format!(
+                    "the pair `{}` differs otherwise here than in an earlier file",
+                    diff.name
+                );
+                return Err(Diagnostic::new(message, "merge only results of the same files"));
+            }
+        }
+        Ok(())
+    }
+
+    /// What every shard of one run agrees on, each with the words for a shard that does not.
+    fn common_ground(&self) -> impl Iterator<Item = (String, String)> {
+        let of_runs = self.judged_runs().flat_map(|(run, _)| {
+            let engine = format!("`{}` has another version", run.engine);
+            let harness = "the harness has another revision".to_owned();
+            [(harness, run.method.to_string()), (engine, run.engine_version.clone())]
+        });
+        let inputs = self.checksums.iter();
+        of_runs.chain(
+            inputs.map(|(name, sum)| (format!("`{name}` has other inputs"), sum.to_string())),
+        )
     }
 
     /// Into the order of the selection, whichever order the parts came in.
@@ -100,11 +140,11 @@ fn extend_distinct<T: PartialEq + Clone>(list: &mut Vec<T>, more: &[T]) {
 
 /// Shards belong together if they were asked for the same scenarios and engines.
 fn missing_shards(parts: &[(PathBuf, Results)]) -> Result<Vec<Problem>, Diagnostic> {
-    let mut splits: BTreeMap<_, Vec<(Shard, &Path)>> = BTreeMap::new();
-    for (file, Results { selection, .. }) in parts {
+    let mut splits: BTreeMap<_, (Vec<(Shard, &Path)>, BTreeMap<_, _>)> = BTreeMap::new();
+    for (file, part @ Results { selection, .. }) in parts {
         let Some(shard) = selection.shard else { continue };
         let names: Vec<&String> = selection.scenarios.iter().map(|item| &item.name).collect();
-        let split = splits.entry((names, &selection.engines)).or_default();
+        let (split, agreed) = splits.entry((names, &selection.engines)).or_default();
         if let Some((_, other)) = split.iter().find(|(known, _)| *known == shard) {
             return Err(repeated(&format!("shard {shard}"), other, file));
         }
@@ -113,9 +153,17 @@ fn missing_shards(parts: &[(PathBuf, Results)]) -> Result<Vec<Problem>, Diagnost
                 format!("this is shard {shard}, and {} is shard {known}", other.display());
             return Err(Diagnostic::new(message, "give every shard the same N").in_file(file));
         }
+        for (difference, value) in part.common_ground() {
+            let (first, other) = agreed.entry(difference.clone()).or_insert((value.clone(), file));
+            if *first != value {
+                let message = format!("{difference} in this shard than in {}", other.display());
+                let fix = "run every shard on the same files, with the same options and engines";
+                return Err(Diagnostic::new(message, fix).in_file(file));
+            }
+        }
         split.push((shard, file));
     }
-    Ok(splits.values().filter_map(|split| missing_from(split)).collect())
+    Ok(splits.values().filter_map(|(split, _)| missing_from(split)).collect())
 }
 
 fn missing_from(split: &[(Shard, &Path)]) -> Option<Problem> {

@@ -75,12 +75,26 @@ pub struct Run {
     /// What else a reader should know.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// Each check that the engine could not be given, with the reason. The verdict is of the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_done: Vec<String>,
     /// The shell command that repeats this run.
     #[serde(default)]
     pub command: String,
     /// The engine's motions, in the order of the scenario's.
     #[serde(default)]
     pub traces: Vec<Trace>,
+}
+
+impl Run {
+    /// The metric that holds how much of the motions was compared by restarting the reference.
+    pub const RESTARTED_SECONDS: &str = "restarted_seconds";
+
+    /// What was not done, and then the notes.
+    pub fn remarks(&self) -> Vec<String> {
+        let not_done = self.not_done.iter().map(|check| format!("not done: {check}"));
+        not_done.chain(self.notes.iter().cloned()).collect()
+    }
 }
 
 pub(crate) fn first_method() -> u32 {
@@ -156,7 +170,10 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub alternatives: Vec<Alternative>,
-    /// The line of the robot's file that declares the joint or link.
+    /// The file that declares the joint or link, where the robot's file includes that one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The line of the robot's file, or of that one, that declares the joint or link.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     /// The difference, in a sentence.

@@ -24,7 +24,8 @@ pub struct ScenarioRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub robot_file: Option<String>,
     /// Every number that the physics depends on, under a name such as
-    /// ``link `upper` centre of mass``.
+    /// ``link `upper` centre of mass``. The user's tolerances are here too, and a checksum of each
+    /// link's collision shapes and of its contact settings.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Vec<f64>>")]
     pub inputs: BTreeMap<InputKey, Vec<f64>>,

@@ -20,6 +20,26 @@ pub struct Selection {
     pub shard: Option<Shard>,
 }
 
+/// One of the things that a project's `harness.toml` lists.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ProjectList {
+    /// Its scenarios, with the built-in suite.
+    Scenarios,
+    /// Its robots, fixed and floating.
+    Robots,
+    /// Its engines.
+    Engines,
+    /// Its pairs of files.
+    Pairs,
+    /// One that this version does not know.
+    #[serde(other)]
+    Unknown,
+}
+
 /// A scenario or a robot that was asked for.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Selected {

@@ -34,9 +34,14 @@ def urdf(limit=WIDE, second="", extra="", kind="revolute"):
       {parts}{extra}</robot>"""
 
 
-def run(physics, robot, effort=0.0, steps=1):
-    """The joints' positions and velocities, from rest, under an effort on the first."""
+def run(physics, robot, effort=0.0, steps=1, step=""):
+    """The joints' positions and velocities, from rest, under an effort on the first.
+
+    `physics` is a plugin's name or its <engine> element, and `step` a <max_step_size>.
+    """
     joints = []
+    if not physics.startswith("<"):
+        physics = f"<engine><filename>gz-physics-{physics}-plugin</filename></engine>"
 
     def before(_, ecm):
         model = Model(World(world_entity(ecm)).model_by_name(ecm, "robot"))
@@ -51,11 +56,12 @@ def run(physics, robot, effort=0.0, steps=1):
         Path(folder, "robot.urdf").write_text(robot)
         Path(folder, "world.sdf").write_text(
             f"""<sdf version="1.11"><world name="bench"><gravity>0 0 -10</gravity>
-            <physics name="fast" type="ignored"><real_time_factor>0</real_time_factor></physics>
+            <physics name="fast" type="ignored">
+              <real_time_factor>0</real_time_factor>{step}</physics>
             <gz:policies><include_server_config_plugins>false</include_server_config_plugins>
             </gz:policies>
             <plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics">
-              <engine><filename>gz-physics-{physics}-plugin</filename></engine></plugin>
+              {physics}</plugin>
             <include><uri>{folder}/robot.urdf</uri></include></world></sdf>"""
         )
         fixture = TestFixture(f"{folder}/world.sdf")

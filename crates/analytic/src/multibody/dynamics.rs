@@ -4,6 +4,7 @@ use model::mechanism::Joint;
 use model::{Conditions, Input, Mechanism, State, Targets, Wrench};
 use nalgebra::DMatrix;
 
+use super::actuators::GeneralActuators;
 use super::articulated::{Articulated, Drive, Singular};
 use super::cross_check::{self, NewtonEuler};
 use super::friction::{self, Contact, Failure, Grip};
@@ -29,8 +30,8 @@ struct Actuation {
     demand: f64,
     /// The sign of the clamp that it is held at, or 0.
     saturation: f64,
-    /// The spring's and the damper's force.
-    passive: f64,
+    /// The spring's, the damper's and the general actuators' force, which its clamp does not hold.
+    unclamped: f64,
 }
 
 impl Actuation {
@@ -41,7 +42,7 @@ impl Actuation {
 
     fn effort(&self, joint: &Joint) -> f64 {
         let held = joint.effort_clamp.filter(|_| self.saturation != 0.0);
-        held.map_or(self.demand, |limit| self.saturation * limit) + self.passive
+        held.map_or(self.demand, |limit| self.saturation * limit) + self.unclamped
     }
 }
 
@@ -70,6 +71,9 @@ impl<'a> StepTerms<'a> {
 #[derive(Debug, Clone)]
 pub struct Dynamics {
     mechanism: Mechanism,
+    /// Its gains stand for the general actuators too, where stiffness is asked for.
+    bounded: Mechanism,
+    general: GeneralActuators,
     body: Articulated,
     contacts: Vec<Contact>,
     actuations: Vec<Actuation>,
@@ -92,6 +96,8 @@ impl Dynamics {
         }
         Self {
             mechanism: mechanism.clone(),
+            bounded: mechanism.with_bounding_gains(),
+            general: GeneralActuators::of(mechanism),
             body: Articulated::new(mechanism),
             contacts,
             actuations: vec![Actuation::default(); joints.len()],
@@ -132,7 +138,7 @@ impl Dynamics {
     }
 
     /// The generalised forces that give the bodies and rotors these accelerations, without dampers,
-    /// friction, springs, servos or couplings. By the recursive Newton–Euler algorithm.
+    /// friction, springs, actuators or couplings. By the recursive Newton–Euler algorithm.
     pub fn inverse(&mut self, gravity: &Vec3, state: &State, accelerations: &[f64]) -> &[f64] {
         assert_eq!(accelerations.len(), self.result.len(), "accelerations of another robot");
         self.body.kinematics.assert_fits(state);
@@ -171,7 +177,7 @@ impl Dynamics {
     pub fn stiffest_rate(&mut self, state: &State) -> Result<f64> {
         let damping_rate = self.fastest_damping_rate(state)?;
         let stiffness = |joint: &Joint| joint.stiffness + joint.kp;
-        if !self.mechanism.joints().iter().any(|joint| stiffness(joint) > 0.0) {
+        if !self.bounded.joints().iter().any(|joint| stiffness(joint) > 0.0) {
             return Ok(damping_rate);
         }
         Ok(damping_rate.max(self.fastest_rate(state, stiffness)?.sqrt()))
@@ -186,7 +192,7 @@ impl Dynamics {
         self.body.unload();
         self.body.drives.fill(Drive::default());
         self.solve()?;
-        let damped: Vec<_> = (self.mechanism.joints().iter().enumerate())
+        let damped: Vec<_> = (self.bounded.joints().iter().enumerate())
             .filter(|(_, joint)| gain(joint) > 0.0)
             .map(|(index, joint)| (index, gain(joint).sqrt()))
             .collect();
@@ -258,6 +264,11 @@ impl Dynamics {
                         + implicit(Implicit::VelocityGains, free * joint.kd)
                         + timestep * stiffness;
             }
+            for (joint, [kp, kd], rate) in self.general.feedback(&self.mechanism, state) {
+                self.contacts[joint].effort += implicit(Implicit::Stiffness, rate);
+                self.body.drives[joint].implicit_inertia += implicit(Implicit::VelocityGains, kd)
+                    + timestep * implicit(Implicit::Stiffness, kp);
+            }
             friction::settle(&mut self.body, &mut self.contacts)
                 .map_err(|failure| self.explain(failure))?;
             // Changing all at once can cycle, as with friction, and Murty's rule ends that.
@@ -313,11 +324,18 @@ impl Dynamics {
         self.body.drives[joint].reaction / self.contacts[joint].limit
     }
 
-    /// For each servo that has a clamp: that limit, and its demand and saturation in the last solve.
+    /// For each clamp on a servo or an actuator: that limit, and its demand and saturation in the last solve.
     pub(crate) fn clamped_servos(&self) -> impl Iterator<Item = [f64; 3]> {
         let servos =
             self.mechanism.joints().iter().zip(&self.actuations).filter(|it| it.0.has_servo());
-        servos.filter_map(|(joint, it)| Some([joint.effort_clamp?, it.demand, it.saturation]))
+        servos
+            .filter_map(|(joint, it)| Some([joint.effort_clamp?, it.demand, it.saturation]))
+            .chain(self.general.clamps())
+    }
+
+    /// Whether any joint's velocity is resisted.
+    pub(crate) fn is_damped(&self) -> bool {
+        self.bounded.joints().iter().any(|joint| joint.damping + joint.kd > 0.0)
     }
 
     /// The order of [`Self::fastest_damping_rate`] in the last solve, with its stuck joints still.
@@ -330,7 +348,7 @@ impl Dynamics {
         }
         let mut rate = 1.0;
         for _ in 0..4 {
-            for (drive, joint) in self.body.drives.iter_mut().zip(self.mechanism.joints()) {
+            for (drive, joint) in self.body.drives.iter_mut().zip(self.bounded.joints()) {
                 drive.effort = (joint.damping + joint.kd) * drive.acceleration / rate;
             }
             self.solve()?;
@@ -352,11 +370,13 @@ impl Dynamics {
     ) {
         assert_eq!(input.efforts.len(), self.contacts.len(), "an input of another robot");
         self.body.load(gravity, state, &input.base_wrench);
+        self.general.load(&self.mechanism, state, &self.targets, saturate);
         for (index, (actuation, joint)) in
             self.actuations.iter_mut().zip(self.mechanism.joints()).enumerate()
         {
             actuation.demand = self.mechanism.demand(index, state, input, &self.targets);
-            actuation.passive = -joint.damping * damped[index]
+            actuation.unclamped = self.general.effort(index)
+                - joint.damping * damped[index]
                 - joint.stiffness * (state.positions[index] - joint.spring_position);
             if saturate {
                 actuation.saturate(joint, actuation.demand);

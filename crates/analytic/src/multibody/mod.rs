@@ -3,6 +3,7 @@
 //! Generalised vectors are laid out by [`Coordinates`](model::Coordinates). Accelerations are the
 //! time derivatives of a state's velocities, and forces are an input's wrench and efforts.
 
+mod actuators;
 mod articulated;
 mod coupled;
 mod cross_check;

@@ -175,8 +175,7 @@ impl System for RobotSystem<'_> {
     }
 
     fn decay_rate(&mut self, row: &[f64]) -> f64 {
-        let damped = self.mechanism.joints().iter().any(|joint| joint.damping + joint.kd > 0.0);
-        if damped && self.evaluate(row).is_ok() {
+        if self.dynamics.is_damped() && self.evaluate(row).is_ok() {
             self.dynamics.rough_damping_rate().unwrap_or(0.0)
         } else {
             0.0

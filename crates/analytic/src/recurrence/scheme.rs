@@ -59,6 +59,9 @@ pub enum Scheme {
         /// Whether springs, kp and saturation are taken at the end of the step as well.
         stiffness: bool,
     },
+    /// Semi-implicit Euler with implicit damping, which steps a free base's velocities in the base's
+    /// own axes. So even a steady velocity in the world has an error, if the base spins.
+    BodyFrameEuler,
 }
 
 impl Scheme {
@@ -75,6 +78,7 @@ impl Scheme {
         Self::ImplicitCoriolis,
         Self::ImplicitDrives { stiffness: false },
         Self::ImplicitDrives { stiffness: true },
+        Self::BodyFrameEuler,
         Self::ExplicitEuler,
         Self::Midpoint,
         Self::RungeKutta3,
@@ -82,7 +86,10 @@ impl Scheme {
     ];
 
     /// The schemes whose errors set the default tolerance, for every engine alike.
-    pub const YARDSTICK: &[Self] = Self::ALL.split_at(8).0;
+    pub const YARDSTICK: &[Self] = Self::ALL.split_at(9).0;
+
+    /// The one that is stable whatever the damping, springs and gains.
+    pub const STABLE: Self = Self::ImplicitDrives { stiffness: true };
 
     /// The power of the step at which the error of a smooth motion falls.
     pub fn order(self) -> u32 {
@@ -90,6 +97,7 @@ impl Scheme {
             Self::SemiImplicitEuler { .. }
             | Self::ImplicitCoriolis
             | Self::ImplicitDrives { .. }
+            | Self::BodyFrameEuler
             | Self::ExplicitEuler => 1,
             Self::Midpoint => 2,
             Self::RungeKutta3 => 3,
@@ -104,6 +112,7 @@ impl Scheme {
             Self::SemiImplicitEuler { damping: Damping::Implicit, .. }
                 | Self::ImplicitCoriolis
                 | Self::ImplicitDrives { .. }
+                | Self::BodyFrameEuler
         )
     }
 
@@ -121,6 +130,7 @@ impl Scheme {
 
     /// The schemes that differ on this robot. Without losses or a free base, several are one.
     pub fn distinct_on(schemes: &[Self], mechanism: &Mechanism) -> Vec<Self> {
+        let mechanism = mechanism.with_bounding_gains();
         let floating_base = mechanism.coordinates().floating_base();
         let damped = mechanism.joints().iter().any(|joint| joint.damping != 0.0);
         let rubs = mechanism.joints().iter().any(|joint| joint.friction != 0.0);
@@ -133,6 +143,9 @@ impl Scheme {
                     (false, false) => Self::ALL[1],
                     (stiffness, _) => Self::ImplicitDrives { stiffness },
                 };
+            }
+            if scheme == Self::BodyFrameEuler && !floating_base {
+                scheme = Self::ALL[1];
             }
             // No Coriolis force acts along a lone joint on a fixed base.
             if scheme == Self::ImplicitCoriolis
@@ -182,6 +195,7 @@ impl fmt::Display for Scheme {
             Self::ImplicitDrives { .. } => {
                 out.write_str("semi-implicit Euler, implicit damping, springs and servos")
             }
+            Self::BodyFrameEuler => out.write_str("semi-implicit Euler in the body's frame"),
             Self::ExplicitEuler => out.write_str("explicit Euler"),
             Self::Midpoint => out.write_str("explicit midpoint"),
             Self::RungeKutta3 => out.write_str("Runge–Kutta 3"),

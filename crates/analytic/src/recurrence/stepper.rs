@@ -64,6 +64,11 @@ impl Recurrence {
         self.dynamics.aim(targets);
     }
 
+    /// The state that the next step starts from, to edit.
+    pub fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
     /// Takes one step, and returns the state after it.
     ///
     /// A scheme that is unstable at this step diverges as an engine would, to huge values and NaN.
@@ -75,6 +80,7 @@ impl Recurrence {
             Scheme::SemiImplicitEuler { damping, turn } => self.semi_implicit(input, damping, turn),
             Scheme::ImplicitCoriolis => self.implicit_coriolis(input),
             Scheme::ImplicitDrives { stiffness } => self.implicit_drives(input, stiffness),
+            Scheme::BodyFrameEuler => self.in_body_frame(input),
             Scheme::ExplicitEuler => self.runge_kutta(input, EULER),
             Scheme::Midpoint => self.runge_kutta(input, MIDPOINT),
             Scheme::RungeKutta3 => self.runge_kutta(input, KUTTA_3),
@@ -110,6 +116,22 @@ impl Recurrence {
             dynamics.forward_over_step(conditions, state, input, StepTerms::at(state, implicit))?;
         accelerate(state, accelerations, conditions.timestep);
         self.advance_positions(Turn::Exponential);
+        Ok(())
+    }
+
+    fn in_body_frame(&mut self, input: &Input) -> Result<()> {
+        let Self { dynamics, conditions, state, .. } = self;
+        let (terms, before) = (StepTerms::at(state, Implicit::Damping), state.base);
+        let accelerations = dynamics.forward_over_step(conditions, state, input, terms)?;
+        accelerate(state, accelerations, conditions.timestep);
+        // Seen from the base, a steady velocity turns backwards.
+        if let (Some(base), Some(before)) = (&mut state.base, before) {
+            base.velocity -= before.angular_velocity.cross(&before.velocity) * conditions.timestep;
+        }
+        self.advance_positions(Turn::Exponential);
+        if let (Some(base), Some(before)) = (&mut self.state.base, before) {
+            base.velocity = base.orientation * (before.orientation.inverse() * base.velocity);
+        }
         Ok(())
     }
 

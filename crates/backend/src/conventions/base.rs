@@ -5,15 +5,23 @@ use std::f64::consts::FRAC_PI_2;
 use model::{BaseState, Wrench};
 use nalgebra::{UnitQuaternion, Vector3};
 
-use super::rig::{Result, Rig, expect, link};
-use crate::Engine;
+use super::rig::{Fault, Result, Rig, expect, joint, link};
+use crate::{Engine, EngineError};
 
 const CENTRED: &str = "0 0 0";
 const OFFSET: &str = "0.5 0 0";
 
 /// 200 kg, with 100 kg·m² about every axis, so that any spin is steady.
 fn ball(engine: &Engine, center: &str, start: BaseState, steps: usize) -> Result<Rig> {
-    let mut rig = Rig::load(engine, &link("ball", 200.0, center, 100.0), true)?;
+    let ball = link("ball", 200.0, center, 100.0);
+    let mut rig = match Rig::load(engine, &ball, true) {
+        // For an engine that has only articulations: a rotor too light to matter.
+        Err(Fault::Engine(EngineError::Unsupported(_))) => {
+            let spindle = joint("spindle", "revolute", ["ball", "rotor"], "1 0 0", "");
+            Rig::load(engine, &(ball + &link("rotor", 0.02, center, 0.01) + &spindle), true)?
+        }
+        other => other?,
+    };
     rig.probe.state.base = Some(start);
     rig.probe.steps = steps;
     Ok(rig)

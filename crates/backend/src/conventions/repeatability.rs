@@ -6,8 +6,13 @@ use nalgebra::Vector3;
 use super::rig::{Fault, Result, Rig, joint, link};
 use crate::{Engine, Probe};
 
+/// A rig with a run of several steps, and another run that differs from it in all that can.
+pub(super) type Pair = (Rig, Probe);
+
+type Load<'a> = &'a dyn Fn() -> Result<Pair>;
+
 /// A driven double pendulum. Friction brings in a solver, which is where engines keep a memory.
-fn arm(engine: &Engine) -> Result<Rig> {
+pub(super) fn arm(engine: &Engine) -> Result<Pair> {
     let links = ["frame", "upper", "lower"].map(|name| link(name, 2.0, "0.1 0.2 -0.3", 0.1));
     let load = |dynamics| {
         let shoulder = joint("shoulder", "revolute", ["frame", "upper"], "1 0 0", dynamics);
@@ -20,19 +25,14 @@ fn arm(engine: &Engine) -> Result<Rig> {
     rig.probe.state.velocities = vec![0.01, -0.02];
     rig.probe.input.efforts = vec![0.7, -0.2];
     rig.probe.steps = 20;
-    Ok(rig)
-}
-
-/// A run that differs from `probe` in everything.
-fn unlike(probe: &Probe) -> Probe {
-    let mut other = probe.clone();
+    let mut other = rig.probe.clone();
     other.conditions.gravity = Vector3::new(3.0, -2.0, 1.0);
     other.conditions.timestep = 5e-4;
     other.state.positions = vec![-4.0, 2.0];
     other.state.velocities = vec![5.0, 3.0];
     other.input.efforts = vec![-3.0, 2.0];
     other.steps = 7;
-    other
+    Ok((rig, other))
 }
 
 fn same<'a>(what: &str, got: &States, wanted: impl IntoIterator<Item = &'a [f64]>) -> Result<()> {
@@ -49,9 +49,9 @@ fn same<'a>(what: &str, got: &States, wanted: impl IntoIterator<Item = &'a [f64]
     }
 }
 
-pub(super) fn batches(engine: &Engine) -> Result<()> {
-    let at_once = arm(engine)?.run()?;
-    let mut rig = arm(engine)?;
+pub(super) fn batches(load: Load<'_>) -> Result<()> {
+    let at_once = load()?.0.run()?;
+    let mut rig = load()?.0;
     rig.probe.steps = 1;
     let mut singly = rig.run()?;
     for _ in 1..at_once.len() {
@@ -60,18 +60,18 @@ pub(super) fn batches(engine: &Engine) -> Result<()> {
     same("20 single steps against one batch, each on a fresh load", &singly, at_once.rows())
 }
 
-pub(super) fn reset(engine: &Engine) -> Result<()> {
-    let mut rig = arm(engine)?;
+pub(super) fn reset(load: Load<'_>) -> Result<()> {
+    let (mut rig, other) = load()?;
     let (fresh, probe) = (rig.run()?, rig.probe.clone());
-    rig.probe = unlike(&probe);
+    rig.probe = other;
     rig.run()?;
     rig.probe = probe;
     same("a run after another against the first", &rig.run()?, fresh.rows())
 }
 
-pub(super) fn probes(engine: &Engine) -> Result<()> {
-    let mut rig = arm(engine)?;
-    let probes = [rig.probe.clone(), unlike(&rig.probe)];
+pub(super) fn probes(load: Load<'_>) -> Result<()> {
+    let (mut rig, other) = load()?;
+    let probes = [rig.probe.clone(), other];
     let first = rig.run()?;
     rig.probe = probes[1].clone();
     let second = rig.run()?;

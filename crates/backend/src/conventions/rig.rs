@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use model::{Conditions, Input, RobotFile, State, States};
+use model::{Conditions, Input, Mechanism, RobotFile, State, States, Targets};
 use nalgebra::Vector3;
 
 use crate::{Engine, EngineError, Probe, Simulation};
@@ -49,6 +49,8 @@ pub(super) struct Rig {
     pub(super) simulation: Box<dyn Simulation>,
     /// The next run: at first one step of 1 ms from rest, without gravity or input.
     pub(super) probe: Probe,
+    /// A robot whose servos are aimed along the start of each run, so that they keep out of it.
+    pub(super) servoed: Option<Mechanism>,
 }
 
 impl Rig {
@@ -63,12 +65,16 @@ impl Rig {
             input: Input::zero(robot.mechanism.joints().len()),
             steps: 1,
         };
-        Ok(Self { simulation: engine.build(&robot)?, probe })
+        Ok(Self { simulation: engine.build(&robot)?, probe, servoed: None })
     }
 
     /// Resets, and steps.
     pub(super) fn run(&mut self) -> Result<States> {
         self.simulation.reset(&self.probe.conditions, &self.probe.state)?;
+        if let Some(mechanism) = &self.servoed {
+            let State { positions, velocities, .. } = self.probe.state.clone();
+            self.simulation.aim(&mechanism.aiming(Targets::new(positions, velocities)))?;
+        }
         self.carry_on()
     }
 

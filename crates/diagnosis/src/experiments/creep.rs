@@ -5,19 +5,53 @@ use model::Conditions;
 use nalgebra::Vector3;
 use results::record::Finding;
 
-use super::{Bench, stable_step};
+use super::{Bench, likewise, stable_step};
 use crate::Result;
 use crate::candidate::{CandidateDynamics, CandidateModel};
 use crate::richardson::paths;
 use crate::sample::Sample;
-use crate::wording::{number, quantity};
+use crate::tolerance::STATE_ROUNDINGS;
+use crate::wording::{Wording, number, quantity};
 
 const STEPS: usize = 60;
-/// Slower creep is a solver's tolerance: under a millimetre or a milliradian in a quarter hour.
+/// Slower creep is too small to measure on a real robot: under a millimetre or a milliradian in a
+/// quarter of an hour.
 const SLOWEST: f64 = 1e-6;
 
-/// Loads every joint that has friction in `model` with half of it.
+/// The finding for creep that could be measured on a real robot.
 pub(crate) fn finding(bench: &mut Bench, model: &CandidateModel) -> Result<Option<Finding>> {
+    let mut creeping = measure(bench, model)?;
+    creeping.retain(|&(_, speed)| speed > SLOWEST);
+    let wording = &bench.wording;
+    Ok(described(wording, &creeping).map(|message| {
+        let (dof, speed) = creeping[0];
+        let name = format!("speed under half of breakaway ({})", wording.units(dof).speed);
+        wording.finding(Cause::Friction, wording.place_of(dof), message, quantity(name, 0.0, speed))
+    }))
+}
+
+/// The note for creep that could not.
+pub(crate) fn note(bench: &mut Bench, model: &CandidateModel) -> Result<Option<String>> {
+    let creeping = measure(bench, model)?;
+    let is_small = creeping.iter().all(|&(_, speed)| speed <= SLOWEST);
+    let said = described(&bench.wording, &creeping).filter(|_| is_small);
+    Ok(said.map(|said| said + ": that is too slow to measure on a real robot"))
+}
+
+fn described(wording: &Wording, creeping: &[(usize, f64)]) -> Option<String> {
+    let (&(dof, speed), others) = creeping.split_first()?;
+    Some(format!(
+        "{} creeps at {} {} under half the effort that its friction should hold{}",
+        wording.dofs(&[dof]),
+        number(speed),
+        wording.units(dof).speed,
+        likewise(wording, &others.iter().map(|it| it.0).collect::<Vec<_>>()),
+    ))
+}
+
+/// Loads every joint that has friction in `model` with half of it. Gives each dof that then moves
+/// by more than round-off, with its speed.
+fn measure(bench: &mut Bench, model: &CandidateModel) -> Result<Vec<(usize, f64)>> {
     let Bench { exam, simulation, wording, pose } = bench;
     // An engine that has a gravity of its own may keep it, and must then be held against it.
     let [gravity, felt] = match exam.conditions.gravity {
@@ -33,7 +67,7 @@ pub(crate) fn finding(bench: &mut Bench, model: &CandidateModel) -> Result<Optio
     };
     let efforts: Vec<f64> = candidate.moving.iter().map(half).collect();
     if efforts.iter().all(|&effort| effort == 0.0) {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     let timestep = stable_step(&mut candidate, pose, exam.conditions.timestep);
     let held = Sample::unaccelerated(exam.mechanism, pose.clone());
@@ -51,7 +85,7 @@ pub(crate) fn finding(bench: &mut Bench, model: &CandidateModel) -> Result<Optio
         .zip(&input.efforts)
         .any(|(joint, &effort)| joint.clamped(effort) != effort)
     {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     held.aim(*simulation)?;
     let conditions = Conditions { gravity, timestep };
@@ -62,19 +96,10 @@ pub(crate) fn finding(bench: &mut Bench, model: &CandidateModel) -> Result<Optio
         path[STEPS / 2 + 1..].iter().map(|state| state.velocities[slot]).sum::<f64>()
             / (STEPS / 2) as f64
     };
-    let creeping = (0..efforts.len()).filter(|&slot| efforts[slot] != 0.0 && speed(slot) > SLOWEST);
-    let first_joint = pose.coordinates().joint_dofs().start;
-    let dofs: Vec<usize> = creeping.map(|slot| first_joint + slot).collect();
-    let Some((&first, rest)) = dofs.split_first() else { return Ok(None) };
-    let (speed, unit) = (speed(first - first_joint), wording.units(first).speed);
-    let mut message = format!(
-        "{} creeps at {} {unit} under half the effort that its friction should hold",
-        wording.dofs(&[first]),
-        number(speed),
-    );
-    if !rest.is_empty() {
-        message += &format!("; likewise {}", wording.dofs(rest));
-    }
-    let quantity = quantity(format!("speed under half of breakaway ({unit})"), 0.0, speed);
-    Ok(Some(wording.finding(Cause::Friction, wording.place_of(first), message, quantity)))
+    // Slower than this, a joint's travel is lost in rounding its position.
+    let rounding = STATE_ROUNDINGS * exam.description.precision.epsilon() / timestep;
+    let speeds =
+        pose.coordinates().joint_dofs().enumerate().filter(|&(slot, _)| efforts[slot] != 0.0);
+    let speeds = speeds.map(|(slot, dof)| (dof, speed(slot)));
+    Ok(speeds.filter(|&(_, speed)| speed > rounding.min(SLOWEST)).collect())
 }

@@ -1,11 +1,12 @@
 //! Position modes whose gains are no torques, and which no kp therefore fits.
 
-use backend::{Cause, Probe};
-use model::{Conditions, Targets};
+use backend::{Cause, Probe, Simulation};
+use model::{Conditions, Mechanism, State, Targets};
 use nalgebra::Vector3;
 use results::record::Finding;
 
 use super::Bench;
+use super::corrected::Correction;
 use crate::Result;
 use crate::candidate::{CandidateDynamics, CandidateModel};
 use crate::excitation::mobility;
@@ -18,12 +19,46 @@ const MOST: usize = 3;
 /// A servo is asked for about this acceleration, in rad/s² or m/s², or for half of its clamp.
 const ACCELERATION: f64 = 10.0;
 
+/// Servos whose gains are in other units.
+pub(crate) struct PositionMode {
+    pub finding: Finding,
+    /// Whether they exert nothing while they are on target. One that sets the velocity always acts.
+    pub can_be_idled: bool,
+    mechanism: Mechanism,
+}
+
+impl Correction for PositionMode {
+    /// Aims each servo at where its joint starts, and gives the declared drive as an effort.
+    fn paths(
+        &self,
+        engine: &mut dyn Simulation,
+        probes: &[Probe],
+        targets: Option<&Targets>,
+    ) -> Result<Vec<Vec<State>>> {
+        let Some(targets) = targets else { return paths(engine, probes) };
+        let mut all = Vec::new();
+        for probe in probes {
+            let (state, mut driven) = (&probe.state, probe.clone());
+            for (slot, joint) in
+                self.mechanism.joints().iter().enumerate().filter(|it| it.1.has_servo())
+            {
+                driven.input.efforts[slot] =
+                    joint.clamped(self.mechanism.demand(slot, state, &probe.input, targets));
+            }
+            engine.aim(&Targets::new(state.positions.clone(), state.velocities.clone()))?;
+            all.extend(paths(engine, &[driven])?);
+        }
+        engine.aim(targets)?;
+        Ok(all)
+    }
+}
+
 /// `timestep` is short beside the model's own servos.
-pub(crate) fn finding(
+pub(crate) fn find(
     bench: &mut Bench,
     model: &CandidateModel,
     timestep: f64,
-) -> Result<Option<Finding>> {
+) -> Result<Option<PositionMode>> {
     let Bench { exam, simulation, wording, pose } = bench;
     let (mechanism, gravity) = (exam.mechanism, Vector3::zeros());
     let servos = mechanism
@@ -62,7 +97,8 @@ pub(crate) fn finding(
         let (whole, half) = (response(tiny, timestep)?, response(tiny, timestep / 2.0)?);
         let (name, unit) = (wording.dofs(&[dof]), wording.units(dof).stiffness);
         let near = |value: f64, expected: f64, share: f64| (value / expected - 1.0).abs() < share;
-        let (how, stiffness) = if whole * inertia > 100.0 * kp && near(half, 4.0 * whole, 0.2) {
+        let sets_velocity = whole * inertia > 100.0 * kp && near(half, 4.0 * whole, 0.2);
+        let (how, stiffness) = if sets_velocity {
             let (share, run) = (whole * timestep * timestep, exam.conditions.timestep);
             (
                 format!(
@@ -84,7 +120,12 @@ pub(crate) fn finding(
             number(stiffness)
         );
         let quantity = quantity(format!("kp ({unit})"), kp, stiffness);
-        return Ok(Some(wording.finding(Cause::Servo, wording.place_of(dof), message, quantity)));
+        let finding = wording.finding(Cause::Servo, wording.place_of(dof), message, quantity);
+        return Ok(Some(PositionMode {
+            finding,
+            can_be_idled: !sets_velocity,
+            mechanism: mechanism.clone(),
+        }));
     }
     Ok(None)
 }

@@ -9,6 +9,10 @@ use crate::richardson::{Response, never_moved};
 use crate::tolerance::largest;
 use crate::wording::{Place, Wording, number, pair, quantity, vector};
 
+/// Roundings of positions mostly cancel over many readings. This share of their bound may not, where
+/// a substep moves a position by only a few of its last bits.
+const BIASED_SHARE: f64 = 0.01;
+
 /// How long the engine's steps last, as a multiple of what was asked for.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct StepRatio {
@@ -36,8 +40,12 @@ impl StepRatio {
         let ratio = readings.iter().map(|(given, shown)| given * shown).sum::<f64>() / weight;
         let scatter: f64 =
             readings.iter().map(|(given, shown)| (shown - ratio * given).powi(2)).sum();
+        let rounding = largest(moving(measured).map(|(index, response)| {
+            measured.tolerance.of_velocities(&response.sample, &measured.scales[index])
+        }));
         let error = 6.0 * (scatter / weight / readings.len() as f64).sqrt()
-            + 4.0 * measured.tolerance.relative();
+            + 4.0 * measured.tolerance.relative()
+            + BIASED_SHARE * rounding / (weight / readings.len() as f64).sqrt();
         let linear = measured.intended[0].state.coordinates().joint_dofs().start / 2;
         let agreed = slipping(measured, ratio).iter().all(|&dof| dof < linear);
         if ratio > error && (ratio - 1.0).abs() > error && agreed {
@@ -67,22 +75,25 @@ pub(crate) fn fixed_step(wording: &Wording, measured: &Measurements, step: f64) 
     Some(step_finding(wording, step, *steps.get(steps.len() / 2)?, ", or for any other"))
 }
 
-/// The findings for joints that hold still, however they are driven or started.
-pub(crate) fn locked(wording: &Wording, measured: &Measurements) -> Option<Finding> {
+/// The dofs that hold still, however they are driven or started.
+pub(crate) fn locked(measured: &Measurements) -> Vec<usize> {
     let stopped = |&dof: &usize| {
         moving(measured).all(|(_, response)| response.position_rates[dof].abs() < 1e-6)
     };
-    let locked: Vec<usize> =
-        never_moved(&measured.intended, &measured.responses).filter(stopped).collect();
+    never_moved(&measured.intended, &measured.responses).filter(stopped).collect()
+}
+
+/// One finding for all the dofs that are locked.
+pub(crate) fn locked_finding(wording: &Wording, locked: &[usize]) -> Option<Finding> {
     let first = *locked.first()?;
     let message = format!(
         "{} never moved, under any effort or from any speed: held by a motor or by friction, or welded",
-        wording.dofs(&locked)
+        wording.dofs(locked)
     );
     let cause = if wording.joint_of(first).is_some() { Cause::Friction } else { Cause::Kinematics };
     let mut finding = wording.finding(cause, wording.place_of(first), message, None);
     if cause == Cause::Friction {
-        let message = format!("the importer welded {}", wording.dofs(&locked));
+        let message = format!("the importer welded {}", wording.dofs(locked));
         let welded = wording.finding(Cause::Kinematics, wording.place_of(first), message, None);
         finding.alternatives.push(welded.into());
     }

@@ -26,7 +26,7 @@ const SLOW: f64 = 0.002;
 pub(crate) fn finding(
     bench: &mut Bench,
     model: &CandidateModel,
-    freezes: &[Freeze],
+    freezes: &[&Freeze],
     delay: usize,
 ) -> Result<Option<Finding>> {
     let Bench { exam, simulation, wording, pose } = bench;
@@ -41,9 +41,10 @@ pub(crate) fn finding(
     };
     let in_failed_motion =
         freezes.iter().filter(|freeze| after_the_delay(freeze) && !has_servos).find_map(|freeze| {
-            let as_fitted = freeze.conditions.gravity == exam.conditions.gravity;
-            let model = if as_fitted { model } else { &weightless.model };
-            judge(wording, model, &held, freeze, "the failed motion")
+            let (asked, whole) = (freeze.conditions.gravity, exam.conditions.gravity);
+            let share = if asked == whole { 1.0 } else { asked.norm() / whole.norm() };
+            let model = CandidateModel { gravity: share * model.gravity, ..model.clone() };
+            judge(wording, &model, &held, freeze, "the failed motion")
         });
     if in_failed_motion.is_some() {
         return Ok(in_failed_motion);
@@ -68,7 +69,8 @@ pub(crate) fn finding(
 /// since friction or damping may soon end the coasting.
 fn slow_motions(weightless: &mut CandidateDynamics, pose: &State) -> Vec<(State, Input)> {
     let mut state = pose.clone();
-    for (velocity, top) in state.generalized_velocities_mut().zip(top_speeds(&weightless.mechanism))
+    for (velocity, top) in
+        state.generalized_velocities_mut().zip(top_speeds(&weightless.mechanism, &[]))
     {
         *velocity = SLOW * top;
     }

@@ -41,6 +41,69 @@ impl Change {
         Self { kind, scope, values: vec![0.0; count], free: (0..count).collect() }
     }
 
+    /// With values of its own at each joint that has what it changes.
+    pub(super) fn where_it_suits(kind: Kind, parts: &Builder) -> Self {
+        let (every, places) = (Self::new(kind, Scope::Each, parts), kind.site().places(parts));
+        let suits = |&index: &usize| kind.suits(parts, places[index / kind.arity()]);
+        every.with_only(every.free.iter().copied().filter(suits).collect())
+    }
+
+    /// Gives every body a tensor of its own, and leaves the masses where they are.
+    pub(super) fn of_every_tensor(parts: &Builder) -> Self {
+        let every = Self::new(Kind::BodyInertia, Scope::Each, parts);
+        every.with_only(
+            every.free.iter().copied().filter(|index| index % every.kind.arity() >= 4).collect(),
+        )
+    }
+
+    /// The same with only these values free, and the others zero.
+    pub(super) fn with_only(&self, free: Vec<usize>) -> Self {
+        let mut values = vec![0.0; self.values.len()];
+        free.iter().for_each(|&index| values[index] = self.values[index]);
+        Self { values, free, ..*self }
+    }
+
+    /// Whether it gives every body an inertia of its own.
+    pub(crate) fn is_sweeping(&self) -> bool {
+        self.kind == Kind::BodyInertia
+    }
+
+    /// A change with a value of its own for each place is one for each place that has any.
+    pub(crate) fn parts(&self, parts: &Builder) -> Vec<Self> {
+        if self.scope != Scope::Each || self.is_sweeping() {
+            return vec![self.clone()];
+        }
+        let arity = self.kind.arity();
+        let part = |(order, (place, values)): (usize, (usize, &[f64]))| {
+            let free =
+                self.free.iter().filter(|&index| index / arity == order).map(|index| index % arity);
+            Self {
+                kind: self.kind,
+                scope: Scope::One(place),
+                values: values.to_vec(),
+                free: free.collect(),
+            }
+        };
+        self.targets(parts)
+            .into_iter()
+            .enumerate()
+            .map(part)
+            .filter(|part| !part.free.is_empty())
+            .collect()
+    }
+
+    pub(super) fn is_a_turn(&self) -> bool {
+        matches!(self.kind, Kind::Axis | Kind::Tilt)
+    }
+
+    /// Where else a fit may start. A turn out of a robot's plane has no effect to first order, so
+    /// no fit leaves zero in that direction.
+    pub(super) fn other_starts(&self) -> impl Iterator<Item = Self> {
+        const ASKEW: [[f64; 3]; 2] = [[0.03, 0.05, 0.04], [0.25, -0.2, 0.15]];
+        let starts = ASKEW.into_iter().filter(|_| self.is_a_turn());
+        starts.map(|turn| Self { values: turn[..self.values.len()].to_vec(), ..self.clone() })
+    }
+
     /// Each place that it acts on, with its values there.
     pub(crate) fn targets(&self, parts: &Builder) -> Vec<(usize, &[f64])> {
         let (site, arity) = (self.kind.site(), self.kind.arity());
@@ -54,29 +117,6 @@ impl Change {
             (place, &self.values[set * arity..][..arity])
         };
         site.places(parts).into_iter().enumerate().map(target).collect()
-    }
-
-    /// A negative rotor, spring, gain, density or multiple of an inertia can only stand in for something else.
-    pub(crate) fn is_possible(&self) -> bool {
-        let least = match self.kind {
-            Kind::Armature | Kind::ShapeMass | Kind::DefaultMass => 0.0,
-            Kind::Density
-            | Kind::InertiaScale
-            | Kind::ArmatureScale
-            | Kind::StiffnessScale
-            | Kind::KpScale
-            | Kind::KdScale
-            | Kind::DriveClampScale => -1.0,
-            // One that would rest more than 10 rad or m away is only a constant effort.
-            Kind::Spring => return self.values.chunks(2).all(|it| it[1].abs() <= 10.0 * it[0]),
-            // Any one moment has some margin that gives it, so only a few whole millimetres count.
-            Kind::BoundingBox => {
-                return (0..=5).any(|mm| (1e3 * self.values[0] - f64::from(mm)).abs() < 0.01);
-            }
-            _ => return true,
-        };
-        // A value that is truly at its bound is fitted a little to either side of it.
-        self.values.iter().all(|&value| value > least * 1.001 - 1e-9)
     }
 
     /// `file` is the robot as declared, with its shapes.
@@ -102,6 +142,7 @@ fn apply_at(kind: Kind, place: usize, values: &[f64], model: &mut CandidateModel
         Kind::Friction => joints[place].friction += values[0],
         Kind::QuadraticDamping => model.drives[place].quadratic_damping += values[0],
         Kind::NoGrip => model.drives[place].grips = joints[place].friction == 0.0,
+        Kind::Creep => model.drives[place].creep_speed = values[0].abs(),
         Kind::Armature => joints[place].armature += values[0],
         Kind::Applied(feature) => {
             for declaration in
@@ -143,7 +184,14 @@ fn apply_at(kind: Kind, place: usize, values: &[f64], model: &mut CandidateModel
         Kind::EvenDrag => add(&mut model.drags[place], &[values[0]; 4]),
         Kind::Drag => add(&mut model.drags[place], values),
         Kind::AxisFlipped => joints[place].axis = -joints[place].axis,
-        Kind::Axis => joints[place].axis = UnitVector3::new_normalize(turn() * *joints[place].axis),
+        Kind::AxisNotNormalised => model.drives[place].axis_length = joints[place].axis_length,
+        Kind::Axis => {
+            let axis = joints[place].axis;
+            let across = axis.cross(&Vector3::ith(axis.iamin(), 1.0)).normalize();
+            let turn = values[0] * across + values[1] * axis.cross(&across);
+            joints[place].axis =
+                UnitVector3::new_normalize(UnitQuaternion::from_scaled_axis(turn) * *axis);
+        }
         Kind::OriginIgnored => joints[place].parent_from_joint = Isometry3::identity(),
         Kind::Shift => joints[place].parent_from_joint.translation.vector += vector(),
         Kind::Tilt => joints[place].parent_from_joint.rotation *= turn(),
@@ -151,8 +199,7 @@ fn apply_at(kind: Kind, place: usize, values: &[f64], model: &mut CandidateModel
             let inertial = &mut model.parts.links_mut()[place].inertial;
             let (link_from_inertial, tensor) = (Isometry3::identity(), Matrix3::zeros());
             let empty = Inertial { mass: 0.0, link_from_inertial, tensor };
-            let changed =
-                changed_inertial(kind, values, inertial.unwrap_or(empty), &file.links()[place]);
+            let changed = changed_inertial(kind, values, inertial.unwrap_or(empty), file, place);
             if inertial.is_some() || changed != empty {
                 *inertial = Some(changed);
             }

@@ -1,14 +1,12 @@
 //! Fits the values of a set of changes, and ranks what to add to it.
 
-use backend::Cause;
 use model::mechanism::Builder;
 use nalgebra::DVector;
 
 use super::evidence::Neighbourhood;
 use super::least_squares::Basis;
-use super::{Change, Evidence, Kind, Scope};
+use super::{Change, Evidence, Kind};
 use crate::candidate::{CandidateDynamics, CandidateModel};
-use crate::tolerance::largest;
 
 /// Each further change or value must cut the misfit by this share, or by more if the rows are few.
 const PARSIMONY: f64 = 0.05;
@@ -20,7 +18,7 @@ const ROWS_PER_VALUE: f64 = 5.0;
 /// A step or a restart that leaves more than this share of the misfit has stopped helping.
 const STALLED: f64 = 0.9;
 
-/// The complexity of an inertia of its own for every link. It is one mistake of an importer's,
+/// The complexity of an inertia of its own for every body. It is one mistake of an importer's,
 /// however many values it takes.
 pub(super) const SWEEPING: usize = 11;
 
@@ -30,7 +28,7 @@ pub(crate) struct Fit {
     pub changes: Vec<Change>,
     /// The root mean square of the residual, in which 1 is the tolerance.
     pub misfit: f64,
-    /// Whether every row is within tolerance.
+    /// Whether it is physically possible, and every row is within tolerance.
     pub fits: bool,
     /// Complexity, and misfit in the same units. Lower is better.
     pub score: f64,
@@ -40,7 +38,7 @@ impl Fit {
     /// One for each change, and one for each value that was fitted.
     pub(crate) fn complexity(&self) -> usize {
         let of =
-            |change: &Change| if is_sweeping(change) { SWEEPING } else { 1 + change.free.len() };
+            |change: &Change| if change.is_sweeping() { SWEEPING } else { 1 + change.free.len() };
         self.changes.iter().map(of).sum()
     }
 
@@ -49,6 +47,11 @@ impl Fit {
         let mut changes = self.changes.clone();
         changes.remove(index);
         changes
+    }
+
+    /// One that fits beats any that does not.
+    pub(super) fn or_better(self, other: Self) -> Self {
+        if (!other.fits, other.score) < (!self.fits, self.score) { other } else { self }
     }
 }
 
@@ -85,32 +88,16 @@ impl Fitter<'_> {
     fn summarise(&self, changes: Vec<Change>, residual: &DVector<f64>) -> Fit {
         let rows = residual.len() as f64;
         let misfit = residual.norm() / rows.sqrt();
+        let within = self.evidence.excess(residual) <= 1.0;
+        // On its way to a fit a value may be impossible, for as long as something else is missing.
         let sound = misfit.is_finite()
-            && !self.is_vacuous(&changes)
-            && changes.iter().all(Change::is_possible);
+            && self.is_plausible(&changes)
+            && (!within || self.is_possible(&changes));
         let misfit = if sound { misfit } else { f64::INFINITY };
-        let fits = sound && largest(residual.iter().copied()) <= 1.0;
-        let mut fit = Fit { changes, misfit, fits, score: 0.0 };
+        let mut fit = Fit { changes, misfit, fits: sound && within, score: 0.0 };
         fit.score = fit.complexity() as f64
             + misfit.hypot(self.evidence.noise).ln() / PARSIMONY.max(ROWS_PER_VALUE / rows);
         fit
-    }
-
-    /// No effort on no mass balances any motion at all.
-    fn is_vacuous(&self, changes: &[Change]) -> bool {
-        let has = |cause| changes.iter().any(|change| change.kind.cause() == cause);
-        // A gain or a declared clamp under 2%, or a clamp at some hundredths of a micronewton, lets no effort through.
-        let cancels_effort = |model: CandidateModel| {
-            let drives = model.drives.iter();
-            let gains = drives.map(|drive| drive.gain.abs().min(drive.effort_limit.abs() * 1e6));
-            let joints = model.parts.joints().iter().zip(self.file.joints());
-            let clamps = joints
-                .filter_map(|(own, declared)| Some(own.effort_clamp? / declared.effort_clamp?));
-            gains.chain(model.base.gains).chain(clamps).any(|gain| gain.abs() < 0.02)
-        };
-        has(Cause::Effort)
-            && (has(Cause::Inertia) || has(Cause::Armature))
-            && cancels_effort(self.model(changes))
     }
 
     /// Fits some changes with a further one at an index.
@@ -120,53 +107,90 @@ impl Fitter<'_> {
             changes.insert(index, added);
             self.fit(changes)
         };
-        let fit = with(added.clone());
-        if fit.fits || !matches!(added.kind, Kind::Tilt | Kind::Axis) {
-            return fit;
-        }
-        // A turn out of a robot's plane has no effect to first order, so a fit cannot start at zero.
-        let askew = with(Change { values: vec![0.03, 0.05, 0.04], ..added.clone() });
-        if askew.misfit < STALLED * fit.misfit { askew } else { fit }
+        added.other_starts().fold(with(added.clone()), |best, start| {
+            let again = (!best.fits).then(|| with(start));
+            again.filter(|again| again.misfit < STALLED * best.misfit).unwrap_or(best)
+        })
     }
 
     /// Fits the free values, by Gauss–Newton from those that they have.
     pub(crate) fn fit(&self, changes: Vec<Change>) -> Fit {
         // Linear values settle in one iteration, and a turn in under ten.
         const ITERATIONS: usize = 24;
+        let (mut changes, noise) = (changes, self.evidence.noise);
         let mut here = Neighbourhood::of(self.model(&changes), self.evidence);
-        let mut best = self.summarise(changes, &here.residual);
+        let misfit = |at: &Neighbourhood| at.residual.norm() / (at.residual.len() as f64).sqrt();
         for _ in 0..ITERATIONS {
             // So far under the noise, the start is exact already.
-            if best.changes.iter().all(|change| change.free.is_empty())
-                || best.misfit < 1e-3 * self.evidence.noise
-            {
+            if changes.iter().all(|change| change.free.is_empty()) || misfit(&here) < 1e-3 * noise {
                 break;
             }
-            let steps = self.basis(&here, &best.changes).solve(-&here.residual);
+            let columns = self.columns(&here, &changes);
+            let steps = self.span(&changes, columns, here.residual.norm()).solve(-&here.residual);
             // A full step overshoots where a turn or a clamp makes the forces nonlinear.
             let improvement = [1.0, 0.3, 0.03].into_iter().find_map(|length| {
-                let changes = moved(&best.changes, &steps, length);
+                let changes = moved(&changes, &steps, length);
                 let there = Neighbourhood::of(self.model(&changes), self.evidence);
-                (there.residual.norm() < here.residual.norm()).then_some((changes, there))
+                (misfit(&there) < misfit(&here)).then_some((changes, there, length))
             });
-            let Some((changes, there)) = improvement else { break };
-            let settled = there.residual.norm() > STALLED * here.residual.norm();
-            (best, here) = (self.summarise(changes, &there.residual), there);
-            if settled || best.misfit < 0.1 * self.evidence.noise {
+            let Some((better, there, length)) = improvement else { break };
+            let settled = misfit(&there) > (1.0 - (1.0 - STALLED) * length) * misfit(&here);
+            (changes, here) = (better, there);
+            if settled || misfit(&here) < 0.1 * noise {
                 break;
             }
         }
-        best
+        self.summarise(changes, &here.residual)
     }
 
-    /// Spans what small moves of the free values do to the residual.
-    fn basis(&self, here: &Neighbourhood, changes: &[Change]) -> Basis {
-        let (mut basis, noise) = (Basis::default(), self.evidence.round_off());
+    /// What a nudge of each free value does to the residual.
+    pub(super) fn columns(&self, here: &Neighbourhood, changes: &[Change]) -> Vec<DVector<f64>> {
+        let mut columns = Vec::new();
         for (index, change) in changes.iter().enumerate() {
-            for nudged in nudges(change) {
+            let shift_by = |nudged: Change| {
                 let others = changes[..index].iter().chain([&nudged]).chain(&changes[index + 1..]);
-                let column = here.shift_to(self.model(others));
-                basis.offer(column, &Basis::default(), noise, accuracy(change));
+                here.shift_to(self.model(others))
+            };
+            for (ahead, behind) in nudges(change, 1.0).zip(nudges(change, -1.0)) {
+                // The effect of a small turn can be all curvature, which a nudge one way takes for a slope.
+                let column = shift_by(ahead);
+                columns.push(if change.is_a_turn() {
+                    (column - shift_by(behind)) / 2.0
+                } else {
+                    column
+                });
+            }
+        }
+        columns
+    }
+
+    /// Spans the columns of some changes. Two sorts of value get a row of their own, which holds them
+    /// loosely in place. Motion shows only some combinations of the bodies' parameters, and the
+    /// others should stay as declared. And a radian more of a turn costs `turn_cost` of residual, as
+    /// in Levenberg's method, or a fit would leap along what the turn barely changes.
+    pub(super) fn span(
+        &self,
+        changes: &[Change],
+        columns: Vec<DVector<f64>>,
+        turn_cost: f64,
+    ) -> Basis {
+        let cost = |change: &Change| match change.is_a_turn() {
+            true => turn_cost,
+            false => f64::from(change.is_sweeping()),
+        };
+        let holds = changes
+            .iter()
+            .flat_map(|it| it.free.iter().map(move |&index| cost(it) * nudge(it, index)));
+        let holds: Vec<f64> = holds.collect();
+        let (mut row, noise) = (self.evidence.sizes.len(), self.evidence.round_off());
+        let mut basis = Basis::new(row + holds.iter().filter(|&&hold| hold > 0.0).count());
+        for (hold, column) in holds.into_iter().zip(columns) {
+            if hold > 0.0 {
+                let mut column = basis.padded(column);
+                (column[row], row) = (hold, row + 1);
+                basis.offer(column, None, 0.0, 0.0);
+            } else {
+                basis.offer(column, None, noise, NUDGE_ERROR);
             }
         }
         basis
@@ -180,26 +204,22 @@ impl Fitter<'_> {
         candidates: &'c [Change],
     ) -> Vec<(f64, &'c Change)> {
         let here = Neighbourhood::of(self.model(changes), self.evidence);
-        let (known, noise) = (self.basis(&here, changes), self.evidence.round_off());
-        let mut left = here.residual.clone();
-        known.project_out(&mut left);
+        let (known, noise) =
+            (self.span(changes, self.columns(&here, changes), 0.0), self.evidence.round_off());
+        let left = known.remainder(here.residual.clone());
         let present =
             |new: &Change| changes.iter().any(|old| (old.kind, old.scope) == (new.kind, new.scope));
         let mut ranked = Vec::new();
         for candidate in candidates.iter().filter(|candidate| !present(candidate)) {
             let shift_by =
                 |added: &Change| here.shift_to(self.model(changes.iter().chain([added])));
-            let mut shift = shift_by(candidate);
-            let mut basis = Basis::default();
-            for nudged in nudges(candidate) {
-                basis.offer(shift_by(&nudged) - &shift, &known, noise, accuracy(candidate));
+            let (shift, mut basis) = (shift_by(candidate), known.beside());
+            for nudged in nudges(candidate, 1.0) {
+                basis.offer(shift_by(&nudged) - &shift, Some(&known), noise, NUDGE_ERROR);
             }
-            if shift.norm() > noise {
-                known.project_out(&mut shift);
-            }
-            shift += &left;
-            basis.project_out(&mut shift);
-            let share = shift.norm() / left.norm();
+            let start =
+                if shift.norm() > noise { known.remainder(shift) + &left } else { left.clone() };
+            let share = basis.remainder(start).norm() / left.norm();
             // Any column takes a percent or two of a residual by chance.
             if share < 0.98 {
                 ranked.push((share, candidate));
@@ -210,39 +230,34 @@ impl Fitter<'_> {
     }
 }
 
-/// The move of a value over which its effect is taken to be linear. The error of that
-/// is as large, and round-off stays four decades under it.
-fn nudge(value: f64) -> f64 {
-    1e-6 * value.abs().max(1.0)
-}
+/// The relative error of the effect of a nudge, with a margin of ten.
+const NUDGE_ERROR: f64 = 1e-5;
 
-/// The relative error of the effect of a nudge. Forces are linear in a tensor, which matters where
-/// every link's is fitted and their weights differ by many decades.
-fn accuracy(change: &Change) -> f64 {
-    if change.kind == Kind::Tensor && is_sweeping(change) { 1e-10 } else { 1e-5 }
+/// The move of a value over which its effect is taken to be linear. The error of that is as large,
+/// and round-off stays four decades under it. Where the forces are linear, a long move has less.
+pub(super) fn nudge(change: &Change, index: usize) -> f64 {
+    match change.kind {
+        Kind::BodyInertia => 1e-2,
+        _ => 1e-6 * change.values[index].abs().max(1.0),
+    }
 }
 
 /// The change with each free value nudged in turn.
-fn nudges(change: &Change) -> impl Iterator<Item = Change> {
-    change.free.iter().map(|&index| {
+fn nudges(change: &Change, sign: f64) -> impl Iterator<Item = Change> {
+    change.free.iter().map(move |&index| {
         let mut nudged = change.clone();
-        nudged.values[index] += nudge(change.values[index]);
+        nudged.values[index] += sign * nudge(change, index);
         nudged
     })
 }
 
 /// The changes with each free value moved by so many nudges, times a length.
-fn moved(changes: &[Change], steps: &[f64], length: f64) -> Vec<Change> {
-    let (mut changes, mut steps) = (changes.to_vec(), steps.iter());
-    for Change { values, free, .. } in &mut changes {
-        for (&index, step) in free.iter().zip(steps.by_ref()) {
-            values[index] += length * step * nudge(values[index]);
+pub(super) fn moved(changes: &[Change], steps: &[f64], length: f64) -> Vec<Change> {
+    let (mut moved, mut steps) = (changes.to_vec(), steps.iter());
+    for (change, moved) in changes.iter().zip(&mut moved) {
+        for (&index, step) in change.free.iter().zip(steps.by_ref()) {
+            moved.values[index] += length * step * nudge(change, index);
         }
     }
-    changes
-}
-
-/// Whether a change gives every link an inertia of its own.
-pub(super) fn is_sweeping(change: &Change) -> bool {
-    change.scope == Scope::Each && matches!(change.kind, Kind::Tensor | Kind::WholeInertial)
+    moved
 }

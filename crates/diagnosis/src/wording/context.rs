@@ -10,10 +10,11 @@ pub(super) struct Context<'a> {
     pub fitter: &'a Fitter<'a>,
     pub change: &'a Change,
     pub others: &'a [Change],
-    /// The model without this change, and with it.
-    pub before: CandidateModel,
+    /// The user's own model, which is all that a finding ever calls declared.
+    pub declared: &'a CandidateModel,
+    /// With this change and the others.
     pub after: CandidateModel,
-    /// The joints or links at which they differ.
+    /// The joints or links that this change alters.
     pub places: Vec<usize>,
 }
 

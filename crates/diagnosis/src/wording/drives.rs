@@ -83,7 +83,7 @@ fn drive_parameter(context: &Context, joint: usize) -> (&'static str, &'static s
         Kind::NoGrip => ("friction at rest", units.effort, friction_at_rest),
         _ => ("friction", units.effort, |joint, _| joint.friction),
     };
-    let [declared, observed] = [context.fitter.declared, &context.after]
+    let [declared, observed] = [context.declared, &context.after]
         .map(|model| value(&model.parts.joints()[joint], &model.drives[joint]));
     // What a fit leaves of a parameter that the engine ignores.
     let vanished = declared.is_finite() && observed.abs() < 1e-4 * declared.abs();
@@ -122,7 +122,7 @@ pub(super) fn drive(context: &Context) -> Statement {
         Kind::Gain if observed == 0.0 => format!("the effort on {joints} has no effect"),
         Kind::Gain => format!("the effort on {joints} is multiplied by {is}"),
         Kind::ClampAtLimit => format!(
-            "the effort on {joints} is clamped at {is} {unit}, the `effort` of the `<limit>`"
+            "the effort on {joints} is clamped at {is} {unit}, the effort limit in your file"
         ),
         Kind::Clamp => format!("the effort on {joints} is clamped at {is} {unit}"),
         Kind::DriveClampIgnored => {
@@ -151,7 +151,9 @@ pub(super) fn drive(context: &Context) -> Statement {
         }
         _ => format!("{joints} {has} {is} {unit} of {name} where your file declares {was}"),
     };
-    if context.change.kind == Kind::Spring {
+    if matches!(context.change.kind, Kind::Spring | Kind::Applied(Feature::Springs))
+        && observed > 0.0
+    {
         let (joint, drive) =
             (&context.after.parts.joints()[places[0]], &context.after.drives[places[0]]);
         let position = number(joint.spring_position + drive.preload / joint.stiffness);

@@ -17,7 +17,7 @@ fn scenario(name: &str) -> Mechanism {
     Scenario::read(Path::new(&path)).unwrap().robot().unwrap().mechanism.clone()
 }
 
-fn joint<'a>(parts: &'a mut Builder, name: &str) -> &'a mut Joint {
+pub(crate) fn joint<'a>(parts: &'a mut Builder, name: &str) -> &'a mut Joint {
     parts.joints_mut().iter_mut().find(|joint| joint.name == name).unwrap()
 }
 
@@ -25,20 +25,24 @@ fn coupling(parts: &mut Builder) -> &mut Coupling {
     joint(parts, "oppose").coupling.as_mut().unwrap()
 }
 
-struct Textbook {
+pub(crate) struct Textbook {
     mechanism: Mechanism,
     scheme: Scheme,
     precision: Precision,
     /// Gets the step, the state and the targets, and alters the input.
-    input: fn(f64, &State, &Targets, &mut Input),
+    pub(crate) input: fn(f64, &State, &Targets, &mut Input),
     conditions: Conditions,
     state: State,
     targets: Targets,
+    seed: u64,
+    model_tolerance: f64,
 }
 
 impl Textbook {
-    fn of(mechanism: Mechanism) -> Self {
+    pub(crate) fn of(mechanism: Mechanism) -> Self {
         Self {
+            seed: 7,
+            model_tolerance: 0.0,
             scheme: Scheme::ALL[0],
             precision: Precision::F64,
             input: |_, _, _, _| {},
@@ -49,11 +53,20 @@ impl Textbook {
         }
     }
 
+    pub(crate) fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    pub(crate) fn with_model_tolerance(self, model_tolerance: f64) -> Self {
+        Self { model_tolerance, ..self }
+    }
+
     /// Whether the model check passes, and the findings.
-    fn against(mut self, model: &Mechanism) -> (bool, Vec<Finding>) {
+    pub(crate) fn against(mut self, model: &Mechanism) -> (bool, Vec<Finding>) {
         let description = Description { precision: self.precision, ..Description::default() };
-        let exam = Examination::new(model, self.conditions, &description, 7);
-        (exam.check_model(&mut self).unwrap().passed, exam.diagnose(&mut self, &[]).unwrap())
+        let exam = Examination::new(model, self.conditions, &description, self.seed)
+            .with_model_tolerance(self.model_tolerance);
+        (exam.check_model(&mut self).unwrap().check.passed, exam.diagnose(&mut self, &[]).unwrap())
     }
 
     #[track_caller]

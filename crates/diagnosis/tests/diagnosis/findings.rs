@@ -69,7 +69,7 @@ fn several_causes_are_told_apart_weightiest_first() {
         messages,
         [
             "joint `slide` has no friction, though your file declares 0.8 N",
-            "link `payload` has a mass of 0.51 kg where your file declares 0.5",
+            "link `payload` has a mass of 0.51 kg where your file declares 0.5: 1.02 times as much",
             "gravity is 9.8 m/s², not 9.81",
         ]
     );
@@ -177,7 +177,7 @@ fn another_step_is_measured_whether_scaled_or_fixed() {
 fn limits_beyond_the_probes_are_found_from_the_failed_motion() {
     let bench = Bench {
         input: |_, input| input.efforts[0] = input.efforts[0].clamp(-40.0, 40.0),
-        state: |_, after| after.velocities[0] = after.velocities[0].clamp(-30.0, 30.0),
+        state: |_, after| after.velocities[0] = after.velocities[0].clamp(-70.0, 70.0),
         ..Bench::of(read("pendulum"))
     };
     assert!(bench.check().passed && bench.diagnose().is_empty());
@@ -188,29 +188,26 @@ fn limits_beyond_the_probes_are_found_from_the_failed_motion() {
         recorded: None,
         initial: &initial,
         inputs: &inputs,
-        clock: Clock::new(0.001, 200),
+        clock: Clock::new(0.001, 1000),
     }]);
     let messages: Vec<&str> = findings.iter().map(|finding| finding.message.as_str()).collect();
     assert_eq!(
         messages,
         [
             "the effort on joint `pivot` is clamped at 40 N·m",
-            "the engine caps the speed of joint `pivot` at 30 rad/s"
+            "the engine caps the speed of joint `pivot` at 70 rad/s"
         ]
     );
 }
 
 #[test]
-fn a_locked_joint_is_named() {
-    let bench = Bench {
-        state: |before, after| {
-            (after.positions[1], after.velocities[1]) = (before.positions[1], 0.0)
-        },
-        ..Bench::arm()
-    };
+fn a_locked_joint_is_named_and_hides_nothing() {
+    let bench = Bench::arm().altered(|robot| joint(robot, "elbow").friction = 1e9);
     assert!(
         only(Cause::Friction, bench.diagnose()).message.starts_with("joint `elbow` never moved")
     );
+    let damped = bench.altered(|robot| joint(robot, "shoulder").damping += 1.0);
+    assert_eq!(causes(&damped.diagnose()), [Cause::Damping, Cause::Friction]);
 }
 
 #[test]

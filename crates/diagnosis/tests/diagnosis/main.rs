@@ -9,5 +9,7 @@
 mod causes;
 mod drives;
 mod engine;
+mod experiments;
 mod findings;
+mod many;
 mod model_check;

@@ -122,8 +122,11 @@ fn probes_take_few_steps_each_a_whole_number_of_nanoseconds() {
     let mut conditions = Bench::arm().run(|subject, engine| {
         diagnosis::check_model(subject, engine).map(|_| engine.resets.clone())
     });
+    conditions
+        .sort_by(|a, b| (a.gravity.x, a.timestep).partial_cmp(&(b.gravity.x, b.timestep)).unwrap());
     conditions.dedup();
-    assert_eq!(conditions.len(), 4);
+    // Four halvings, a few more at high speed, and one under a slanted gravity.
+    assert!((5..=7).contains(&conditions.len()), "{conditions:#?}");
     assert!(
         conditions
             .iter()

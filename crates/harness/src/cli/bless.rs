@@ -36,7 +36,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
         report::write_atomically(file, baseline.to_json()).map_err(Failure::incomplete)?;
     }
     let Blessing { added, updated, unchanged, removed, errors, .. } = blessing;
-    let failures = results.runs.iter().filter(|run| run.verdict == Verdict::Fail).count();
+    let failures = results.runs.iter().filter(|run| run.verdict == Verdict::Fail).count()
+        + results.diffs.iter().filter(|diff| !diff.same).count();
     console::print(format!(
         "{}: {added} added, {updated} updated, {unchanged} unchanged, {removed} removed; \
          {failures} accepted as known failures\n",

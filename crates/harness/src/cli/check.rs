@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use model::{Diagnostic, Feature};
+use model::scenario::Tolerance;
+use model::{Diagnostic, Feature, ReadOptions};
 use results::ExitCode;
+use results::record::ProjectList;
 
 use super::judging::{self, JudgingArgs, Picked};
 use crate::context::Context;
@@ -26,6 +28,10 @@ pub(super) struct Args {
     /// Give every joint that follows no other a servo with these gains, in N·m/rad and N·m·s/rad
     #[arg(long, value_name = "KP,KD", allow_hyphen_values = true)]
     servo: Option<Gains>,
+    /// A relative difference of the model under this passes, with a note [default: 1e-4 for a stock
+    /// engine, and otherwise round-off]
+    #[arg(long, value_name = "SHARE", value_parser = model_tolerance, allow_hyphen_values = true)]
+    model_tolerance: Option<f64>,
     #[command(flatten)]
     judging: JudgingArgs,
 }
@@ -33,28 +39,54 @@ pub(super) struct Args {
 /// Which robots, and how they are to be simulated.
 #[derive(clap::Args)]
 pub(super) struct RobotArgs {
-    /// URDF or xacro files, or folders of them [default: the robots that harness.toml lists]
-    #[arg(value_name = "URDF or FOLDER")]
+    /// URDF, xacro, MJCF or SDF files, or folders of them [default: the robots that harness.toml lists]
+    #[arg(value_name = "FILE or FOLDER")]
     paths: Vec<PathBuf>,
-    /// The engines' step, in seconds [default: 0.001]
+    /// The engines' step, in seconds [default: the file's own, or 0.001]
     #[arg(long, value_name = "SECONDS", value_parser = timestep, allow_negative_numbers = true)]
     timestep: Option<f64>,
     /// Leave the root link free, as for a legged or flying robot
     #[arg(long)]
     floating_base: bool,
-    /// An argument for xacro files; give it once for each
-    #[arg(long = "xacro-arg", value_name = "NAME=VALUE", value_parser = xacro_arg)]
-    xacro_args: Vec<(String, String)>,
-    /// Make what the file declares of these act: mimic, effort-limits, speed-limits,
+    /// Fix the root link at the world's origin, though the file leaves it free
+    #[arg(long, conflicts_with = "floating_base")]
+    fixed_base: bool,
+    /// Which model to take from a world, or which tree of bodies from a scene
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    #[command(flatten)]
+    xacro: XacroArgs,
+    /// Make what a URDF declares of these act: mimic, effort-limits, speed-limits,
     /// position-limits, armature, springs, gravity-compensation [default: as harness.toml says]
     #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', value_parser = features::enforceable)]
     enforce: Vec<Feature>,
 }
 
+#[derive(clap::Args)]
+pub(super) struct XacroArgs {
+    /// An argument for xacro files; give it once for each
+    #[arg(long = "xacro-arg", value_name = "NAME=VALUE", value_parser = xacro_arg)]
+    given: Vec<(String, String)>,
+}
+
+impl XacroArgs {
+    /// These in place of their namesakes.
+    pub(super) fn over(&self, mut reading: ReadOptions) -> ReadOptions {
+        reading.xacro_args.retain(|(name, _)| self.given.iter().all(|(given, _)| given != name));
+        reading.xacro_args.extend_from_slice(&self.given);
+        reading
+    }
+}
+
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let pick = || {
-        let items = args.robots.items(&context.project, args.seed, args.servo)?;
-        Ok(Picked { items, whole_project: false, default_engines: DEFAULT_ENGINES })
+        let mut defaults = RobotOptions { servo: args.servo, ..context.project.check.clone() };
+        defaults.settings.seed = args.seed.unwrap_or(defaults.settings.seed);
+        defaults.settings.tolerance.model = args.model_tolerance;
+        let whole_lists: &[_] =
+            if args.robots.paths.is_empty() { &[ProjectList::Robots] } else { &[] };
+        let items = args.robots.items(&context.project, defaults)?;
+        Ok(Picked { items, pairs: Vec::new(), whole_lists, default_engines: DEFAULT_ENGINES })
     };
     judging::judge(pick, &args.judging, context)
 }
@@ -63,25 +95,22 @@ impl RobotArgs {
     pub(super) fn items(
         self,
         project: &Project,
-        seed: Option<u64>,
-        servo: Option<Gains>,
+        defaults: RobotOptions,
     ) -> Result<Vec<Item>, Failure> {
-        let mut xacro_args = project.check.xacro_args.clone();
-        xacro_args.retain(|(name, _)| self.xacro_args.iter().all(|(given, _)| given != name));
-        xacro_args.extend(self.xacro_args);
-        let mut settings = project.check.settings.clone();
-        settings.timestep = self.timestep.unwrap_or(settings.timestep);
-        settings.seed = seed.unwrap_or(settings.seed);
-        let enforce =
-            if self.enforce.is_empty() { project.check.enforce.clone() } else { self.enforce };
-        let floating_base = self.floating_base;
-        let settings = RobotOptions { settings, floating_base, xacro_args, enforce, servo };
+        let RobotOptions { settings, timestep, floating_base, reading, enforce, servo } = defaults;
+        let mut reading = self.xacro.over(reading);
+        reading.model = self.model.or(reading.model);
+        let timestep = self.timestep.or(timestep);
+        let enforce = if self.enforce.is_empty() { enforce } else { self.enforce };
+        let floating_base =
+            (self.floating_base || self.fixed_base).then_some(self.floating_base).or(floating_base);
+        let settings = RobotOptions { settings, timestep, floating_base, reading, enforce, servo };
         let items = match self.paths.as_slice() {
             [] => project_robots(project, &settings)?,
             paths => inputs::robots(paths, &settings)?,
         };
         if items.is_empty() {
-            let fix = "give a URDF file or a folder, or list them as `robots` in harness.toml";
+            let fix = "give a robot file or a folder, or list them as `robots` in harness.toml";
             return Err(Failure::usage("no robot is selected", fix));
         }
         Ok(items)
@@ -92,17 +121,22 @@ pub(super) fn project_robots(
     project: &Project,
     settings: &RobotOptions,
 ) -> Result<Vec<Item>, Diagnostic> {
-    let floating = RobotOptions { floating_base: true, ..settings.clone() };
+    let floating = RobotOptions { floating_base: Some(true), ..settings.clone() };
     let mut items = inputs::robots(&project.robots, settings)?;
     let free = inputs::robots(&project.floating_robots, &floating)?;
     // A folder of robots may hold a few that float.
     items.retain(|item| free.iter().all(|free| free.file != item.file));
     items.extend(free);
+    inputs::tell_formats_apart(&mut items);
     Ok(items)
 }
 
 fn timestep(text: &str) -> Result<f64, &'static str> {
     RobotOptions::timestep(text.parse().unwrap_or(f64::NAN))
+}
+
+fn model_tolerance(text: &str) -> Result<f64, &'static str> {
+    Tolerance::checked_model(text.parse().unwrap_or(f64::NAN))
 }
 
 /// ROS writes `name:=value`, so that is taken too.

@@ -60,7 +60,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let item = Item::scenario(&args.scenario);
     let (mut scenario, left_out) = item.read_scenario(&args.without.features)?;
     left_out.note().iter().for_each(console::note);
-    let tolerance = given.or(scenario.tolerance).or(context.project.tolerance);
+    let mut tolerance = given.or(scenario.tolerance).or(context.project.tolerance);
+    // No step can be sought for it.
+    tolerance.model = None;
     scenario.tolerance = tolerance;
     let study = Study::of(scenario)?;
     let out = args.out.unwrap_or_else(|| judging::default_out(context).join("convergence"));
@@ -78,7 +80,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
         console::print(report::inert(table(&sweep)))?;
         sweeps.push(sweep);
     }
-    if tolerance == Tolerance::default() && study.trial.is_some() {
+    if tolerance.given().next().is_none() && study.trial.is_some() {
         console::note(
             "for the largest step that is accurate enough, give a tolerance, such as --position 0.001",
         );

@@ -1,8 +1,11 @@
 //! `harness engines`: lists engines, installs one, or holds one to the protocol's conventions.
 
+use std::path::PathBuf;
+
 use anstyle::{AnsiColor, Style};
 use backend::conventions::{self, Convention, Outcome};
 use backend::{Backend, Description, EngineError, EngineSpec, OptionHelp, Options};
+use model::RobotFile;
 use process_backend::InstallError;
 use rayon::prelude::*;
 use report::inert;
@@ -34,6 +37,12 @@ enum Action {
     Verify {
         /// The engine, as NAME[:OPTION,...]
         spec: EngineSpec,
+        /// Try the conventions on this robot, for an engine that can load no other
+        #[arg(long, value_name = "FILE")]
+        robot: Option<PathBuf>,
+        /// Leave that robot's root link free
+        #[arg(long, requires = "robot")]
+        floating_base: bool,
     },
 }
 
@@ -41,7 +50,11 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     match args.action {
         None => list(context),
         Some(Action::Install { names }) => install(&names, context),
-        Some(Action::Verify { spec }) => verify(&spec, context),
+        Some(Action::Verify { spec, robot, floating_base }) => {
+            let mut options = context.project.check.clone();
+            options.floating_base = floating_base.then_some(true);
+            verify(&spec, robot.map(|file| options.read(&file)).transpose()?, context)
+        }
     }
 }
 
@@ -89,16 +102,27 @@ fn install(names: &[String], context: &Context) -> Result<ExitCode, Failure> {
     Ok(ExitCode::Passed)
 }
 
-fn verify(spec: &EngineSpec, context: &Context) -> Result<ExitCode, Failure> {
+fn verify(
+    spec: &EngineSpec,
+    robot: Option<RobotFile>,
+    context: &Context,
+) -> Result<ExitCode, Failure> {
     let engine = context.engine(spec)?;
-    let conventions = conventions::verify(&engine);
+    let conventions: Box<dyn ExactSizeIterator<Item = Convention>> = match &robot {
+        Some(robot) => Box::new(judge::verify_conventions(&engine, robot).into_iter()),
+        None => Box::new(conventions::verify(&engine)),
+    };
     let (total, mut kept, mut code) = (conventions.len(), 0, ExitCode::Passed);
+    let mut untried = Vec::new();
     for convention in conventions {
         console::print(verdict_lines(&convention))?;
         match convention.outcome {
             Outcome::Kept => kept += 1,
             Outcome::Broken(_) => code = code.max(ExitCode::Failed),
-            Outcome::Unchecked(EngineError::Unsupported(_)) => code = ExitCode::Incomplete,
+            Outcome::Unchecked(EngineError::Unsupported(_)) => {
+                code = ExitCode::Incomplete;
+                untried.push(convention.name);
+            }
             _ => {
                 code = ExitCode::Incomplete;
                 break;
@@ -107,11 +131,20 @@ fn verify(spec: &EngineSpec, context: &Context) -> Result<ExitCode, Failure> {
     }
     let version = &engine.description().version;
     console::print(inert(format!("\n{spec} {version} keeps {kept} of {total} conventions\n")))?;
-    if code == ExitCode::Failed {
-        console::note(if spec.options.stock {
-            "under `stock`, the engine's own importer and defaults can be what breaks a convention"
-        } else {
-            "mend the first that is broken, as later checks lean on earlier ones"
+    if !untried.is_empty() {
+        console::print(format!("could not try: {}\n", untried.join(", ")))?;
+    }
+    if code == ExitCode::Incomplete && kept < total / 2 && robot.is_none() {
+        console::note("if it cannot load our robots, give it one of its own with --robot FILE");
+    } else if code == ExitCode::Failed {
+        console::note(match (spec.options.stock, &robot) {
+            (true, _) => {
+                "under `stock`, the engine's own importer and defaults can be what breaks a convention"
+            }
+            (_, Some(_)) => {
+                "mend the first that is broken; a model that differs from the file can break one too"
+            }
+            _ => "mend the first that is broken, as later checks lean on earlier ones",
         });
     }
     Ok(code)

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use model::Diagnostic;
 use results::record::{Gate, Results};
 use results::{Baseline, GateOptions};
 
@@ -35,12 +36,20 @@ impl GateArgs {
         self.baseline.is_some() || self.no_baseline || self.strict
     }
 
-    /// A project names its baseline before it has one, and is judged without until then.
+    /// A project names its baseline before it has one, and is judged without until then. In CI
+    /// nobody reads a warning, and a baseline that was never committed would let every change pass.
     pub(super) fn read(&self, of_project: Option<&Path>) -> Result<Option<Gatekeeper>, Failure> {
         let file = match (self.baseline.as_deref(), of_project) {
             _ if self.no_baseline => return Ok(None),
             (Some(file), _) => file,
             (None, Some(file)) if file.exists() || self.strict => file,
+            (None, Some(file)) if is_in_ci() => {
+                let message =
+                    "the project's baseline does not exist, so no change could be noticed";
+                let fix = "run `harness` and `harness bless` on your own machine and commit the \
+                           baseline, or run without one by adding --no-baseline";
+                return Err(Diagnostic::new(message, fix).in_file(file).into());
+            }
             (None, Some(file)) => {
                 console::warning(format!(
                     "{} does not exist yet, so every failure counts and no change is noticed\n  \
@@ -69,6 +78,12 @@ impl Gatekeeper {
         let (baseline, bless_command) = (self.file.clone(), bless_command(out, &self.file));
         self.baseline.gate(results, &GateOptions { baseline, strict: self.strict, bless_command })
     }
+}
+
+/// Nearly every service sets `CI`. Azure Pipelines sets `TF_BUILD` instead.
+fn is_in_ci() -> bool {
+    let mut values = ["CI", "GITHUB_ACTIONS", "TF_BUILD"].into_iter().filter_map(std::env::var_os);
+    values.any(|value| !["", "0", "false"].iter().any(|no| value.eq_ignore_ascii_case(no)))
 }
 
 pub(super) fn bless_command(out: &Path, baseline: &str) -> String {

@@ -1,8 +1,6 @@
 //! `harness init`: a `harness.toml` and a CI workflow for the robots in a folder.
 
-use std::io::{ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use backend::EngineSpec;
 use model::{Diagnostic, Feature, RobotFile};
@@ -111,9 +109,10 @@ impl Inventory {
 /// A robot, on a free base if it needs one in order to move at all, or why it cannot be checked.
 fn checkable(file: &Path) -> Result<RobotFile, Diagnostic> {
     let robot = RobotOptions::default().read(file)?.enforcing(&[Feature::Mimic])?;
-    let floats = robot.mechanism.joints().is_empty();
+    let floats =
+        robot.mechanism.joints().is_empty() || robot.mechanism.coordinates().floating_base();
     let robot = robot.with_floating_base(floats);
-    judge::stiffness_warning(&robot, &Default::default()).map(|_| robot)
+    judge::stiffness_warning(&robot, &RobotOptions::default().settings_for(&robot)).map(|_| robot)
 }
 
 /// An engine that lacks mimic joints could not be checked on those robots at all. One that is not
@@ -180,27 +179,10 @@ fn workflow(engines: &[EngineSpec], source: Option<&str>) -> String {
 
 /// Writes a whole file unless one is there, and says whether it did.
 fn create(path: &Path, text: &str) -> Result<bool, Failure> {
-    let write = || -> io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |draft| fs::File::create_new(draft))?;
-        draft.write_all(text.as_bytes())?;
-        draft.persist_noclobber(path).map(drop).map_err(|refusal| refusal.error)
-    };
-    match write() {
-        Ok(()) => {
-            console::print(format!("wrote {}\n", report::inert(slashed(path)))).map(|()| true)
-        }
-        Err(error)
-            if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
-        {
-            console::warning(format!("{} exists, and is left as it is", slashed(path)));
-            Ok(false)
-        }
-        Err(error) => {
-            let message = format!("cannot write it: {error}");
-            Err(Diagnostic::new(message, "make the folder writable").in_file(path).into())
-        }
+    if path.symlink_metadata().is_ok() {
+        console::warning(format!("{} exists, and is left as it is", slashed(path)));
+        return Ok(false);
     }
+    report::write_atomically(path, text)?;
+    console::print(format!("wrote {}\n", report::inert(slashed(path)))).map(|()| true)
 }

@@ -1,21 +1,24 @@
 //! What `run` and `check` share: their options, and the way from items to an exit code.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use backend::EngineSpec;
+use backend::{EngineSpec, Fixed};
+use rayon::prelude::*;
 use report::ReportFolder;
-use results::record::Results;
+use results::record::{ProjectList, Results};
 use results::{ExitCode, Selected, Selection, Shard};
 
 use super::gate::{GateArgs, Gatekeeper};
 use super::without::WithoutArg;
 use crate::console;
-use crate::context::Context;
+use crate::context::{Contender, Context};
 use crate::failure::Failure;
 use crate::generated::Output;
 use crate::inputs;
 use crate::item::Item;
 use crate::omissions::Omissions;
+use crate::pair::Pair;
 use crate::session::Session;
 
 /// Where a report goes.
@@ -55,8 +58,9 @@ pub(super) struct JudgingArgs {
 /// What a command has picked to run.
 pub(super) struct Picked {
     pub(super) items: Vec<Item>,
-    /// Whether these are all of a project's items.
-    pub(super) whole_project: bool,
+    pub(super) pairs: Vec<Pair>,
+    /// The project's lists of which these are all the items.
+    pub(super) whole_lists: &'static [ProjectList],
     pub(super) default_engines: &'static [&'static str],
 }
 
@@ -68,23 +72,34 @@ pub(super) fn judge(
     // First of all, or CI would publish the last run's verdicts after a refused input.
     let out = args.out.folder(context);
     ReportFolder::withdraw(&out)?;
-    let picked = pick()?;
+    let mut picked = pick()?;
     inputs::check_names(&picked.items)?;
     let gate = args.gate.read(context.project.baseline.as_deref())?;
+    let diffs: Vec<_> = picked.pairs.par_iter().map(Pair::compare).collect();
+    let diffs = diffs.into_iter().collect::<Result<_, _>>()?;
     let specs = context.specs(&args.engines, picked.default_engines)?;
     // A robot's short motions are solved while the engines start. A scenario's may take so long
     // that a mistyped option would go unreported, and a shard may not hold the first item.
     let early = picked.items.first().filter(|item| item.check.is_some() && args.shard.is_none());
     let without = &args.without.features;
-    let (contenders, first) = rayon::join(
+    let (contenders, mut first) = rayon::join(
         || context.contenders(&specs),
         || early.map(|item| item.prepare(context.project.tolerance, without)),
     );
     let contenders = contenders?;
+    if let Some(fixed) = fixed_conditions(&contenders) {
+        let checks = picked.items.iter_mut().filter_map(|item| item.check.as_mut());
+        checks.for_each(|check| check.settings.fixed = fixed);
+        first = None;
+    }
     let selected =
         |item: &Item| Selected { name: item.name.clone(), collection: item.collection.clone() };
+    let mut whole_lists = BTreeSet::from_iter(picked.whole_lists.iter().copied());
+    if args.engines.is_empty() && !whole_lists.is_empty() && !context.project.engines.is_empty() {
+        whole_lists.insert(ProjectList::Engines);
+    }
     let selection = Selection {
-        whole_project: picked.whole_project && args.engines.is_empty(),
+        whole_project: whole_lists.contains(&ProjectList::Scenarios) && args.engines.is_empty(),
         scenarios: picked.items.iter().map(selected).collect(),
         engines: contenders.iter().map(|contender| contender.spec.clone()).collect(),
         shard: args.shard,
@@ -97,8 +112,29 @@ pub(super) fn judge(
     let session = Session::new(&context.project, &contenders, without, &output);
     let results = session.run(&picked.items, first, selection, &omissions);
     let mut results = results.map_err(Failure::incomplete)?;
+    (results.diffs, results.whole_lists) = (diffs, whole_lists);
+    if args.shard.is_some() {
+        let checksum = |item: &Item| item.checksum(context.project.tolerance, without);
+        results.checksums =
+            picked.items.par_iter().map(|it| (it.name.clone(), checksum(it))).collect();
+    }
     results.gate = gate.map(|gate| gate.compare(&results, &out));
     publish(output, &results)
+}
+
+/// All engines get the same motions, so those keep to the first that cannot change its gravity or
+/// its step.
+fn fixed_conditions(contenders: &[Contender]) -> Option<Fixed> {
+    let (spec, fixed) = contenders.iter().find_map(|Contender { spec, engine }| {
+        let fixed = engine.as_ref().ok()?.fixed();
+        (fixed.gravity.is_some() || fixed.timestep.is_some()).then_some((spec, fixed))
+    })?;
+    if contenders.len() > 1 {
+        console::note(format!(
+            "a robot's motions keep to the gravity or step that {spec} has fixed"
+        ));
+    }
+    Some(fixed)
 }
 
 /// Prints the verdicts and finishes the report. The verdicts show even if the disk is full.

@@ -4,6 +4,7 @@ mod bless;
 mod campaign;
 mod check;
 mod converge;
+mod diff;
 mod engines;
 mod explain;
 mod gate;
@@ -17,12 +18,15 @@ mod simulate;
 mod without;
 
 use std::ffi::OsString;
+use std::io;
 use std::num::NonZeroUsize;
+use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use backend::Backend;
 use clap::{CommandFactory, Parser, Subcommand};
+use process_backend::ProcessBackend;
 use results::ExitCode;
 
 use crate::console;
@@ -35,14 +39,14 @@ Without a command, `harness` is `harness run`.
 
 Exit codes:
   0  everything that was asked for ran and passed
-  1  a check failed; with a baseline, something is worse than it
+  1  a check failed, or two files differ; with a baseline, something is worse than it
   2  bad usage or input
   3  incomplete: an engine is missing, crashed, timed out or does not support a run";
 
 /// The shell's code for a program that Ctrl-C has stopped.
 const INTERRUPTED: i32 = 130;
 
-/// Checks that physics engines simulate the model in your URDF, against an exact reference.
+/// Checks that physics engines simulate the model in your file, against an exact reference.
 #[derive(Parser)]
 #[command(name = "harness", version, after_help = EXIT_CODES)]
 struct Cli {
@@ -54,6 +58,9 @@ struct Cli {
     /// The number of threads, which never changes a result [default: one for each core]
     #[arg(long, short, global = true, value_name = "N", help_heading = "Everywhere")]
     jobs: Option<NonZeroUsize>,
+    /// Standard input is a socket, at which the engine of this name answers. For the Python package
+    #[arg(long, global = true, value_name = "NAME", hide = true)]
+    live: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -62,6 +69,8 @@ enum Command {
     Run(run::Args),
     /// Judge engines on a robot, with no scenario to write
     Check(check::Args),
+    /// Say whether two robot files are the same machine, and what differs
+    Diff(diff::Args),
     /// Say what is wrong or doubtful in a robot's file
     Lint(lint::Args),
     /// Print one trajectory as CSV
@@ -137,11 +146,14 @@ fn with_command(arguments: Vec<OsString>) -> impl Iterator<Item = OsString> {
 }
 
 fn dispatch(cli: Cli, backends: &[Arc<dyn Backend>]) -> Result<ExitCode, Failure> {
+    let live = cli.live.as_deref().map(engine_on_standard_input).transpose()?;
+    let backends = &[backends, live.as_slice()].concat();
     let context =
         || Project::find(cli.config.as_deref()).map(|project| Context::new(project, backends));
     match cli.command {
         Command::Run(args) => run::run(args, &context()?),
         Command::Check(args) => check::run(args, &context()?),
+        Command::Diff(args) => diff::run(args, &context()?),
         Command::Lint(args) => lint::run(args, &context()?),
         Command::Simulate(args) => simulate::run(args, &context()?),
         Command::Converge(args) => converge::run(args, &context()?),
@@ -158,4 +170,9 @@ fn dispatch(cli: Cli, backends: &[Arc<dyn Backend>]) -> Result<ExitCode, Failure
             console::print(String::from_utf8_lossy(&script)).map(|()| ExitCode::Passed)
         }
     }
+}
+
+fn engine_on_standard_input(name: &str) -> Result<Arc<dyn Backend>, Failure> {
+    let socket = io::stdin().as_fd().try_clone_to_owned().map_err(Failure::incomplete)?;
+    Ok(Arc::new(ProcessBackend::connected(name, socket.into())))
 }

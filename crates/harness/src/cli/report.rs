@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use model::Diagnostic;
 use rayon::prelude::*;
 use report::{ReportFolder, Tables};
 use results::ExitCode;
@@ -40,6 +41,12 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
         let gate = args.gate.read(context.project.baseline.as_deref())?;
         merged.gate = gate.map(|gate| gate.compare(&merged, &out));
     } else if let Some(gate) = &mut merged.gate {
+        let ungated = |(_, part): &&Part| part.selection.shard.is_some() && part.gate.is_none();
+        if let Some((file, _)) = parts.iter().find(ungated) {
+            let message = "this shard was not compared with a baseline, and another was";
+            let fix = "add --baseline FILE to compare them all, or --no-baseline";
+            return Err(Diagnostic::new(message, fix).in_file(file).into());
+        }
         let advised = gate.changes.iter_mut().filter(|change| !change.next.is_empty());
         advised.for_each(|change| change.next = bless_command(&out, &gate.baseline));
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use results::ExitCode;
+use results::record::ProjectList;
 
 use super::check;
 use super::judging::{self, JudgingArgs, Picked};
@@ -34,7 +35,7 @@ fn pick(paths: &[PathBuf], project: &Project) -> Result<Picked, Failure> {
     if paths.is_empty() {
         items.extend(inputs::scenarios(&project.scenarios)?);
         items.extend(check::project_robots(project, &project.check)?);
-        if project.built_in || items.is_empty() {
+        if project.built_in || items.is_empty() && project.pairs.is_empty() {
             let mut suite = inputs::built_in();
             // The suite grows, and may come to have a name that a project has already.
             let taken = |built_in: &mut Item| items.iter().any(|own| own.name == built_in.name);
@@ -45,5 +46,10 @@ fn pick(paths: &[PathBuf], project: &Project) -> Result<Picked, Failure> {
         }
     }
     let whole_project = paths.is_empty() && project.file.is_some();
-    Ok(Picked { items, whole_project, default_engines: DEFAULT_ENGINES })
+    let whole_lists: &[_] = match whole_project {
+        true => &[ProjectList::Scenarios, ProjectList::Robots, ProjectList::Pairs],
+        false => &[],
+    };
+    let pairs = if whole_project { project.pairs.clone() } else { Vec::new() };
+    Ok(Picked { items, pairs, whole_lists, default_engines: DEFAULT_ENGINES })
 }

@@ -23,6 +23,10 @@ enum Format {
     Results,
     /// A baseline
     Baseline,
+    /// What `harness diff --json` prints
+    Diff,
+    /// What `harness lint --json` prints
+    Lint,
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Failure> {
@@ -31,6 +35,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Failure> {
         Format::Project => Project::schema(),
         Format::Results => schemars::schema_for!(Results),
         Format::Baseline => schemars::schema_for!(Baseline),
+        Format::Diff => schemars::schema_for!(results::diff::Diff),
+        Format::Lint => schemars::schema_for!(super::lint::Lint),
     };
     console::print(format!("{:#}\n", schema.as_value())).map(|()| ExitCode::Passed)
 }

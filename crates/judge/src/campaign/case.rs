@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use backend::{Engine, EngineError};
-use model::{Feature, Geometry, RobotFile, Shape, ShapeRole, States};
+use model::{Feature, Geometry, Mechanism, RobotFile, Shape, ShapeRole, States};
 use nalgebra::{Isometry3, Vector3};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -21,8 +21,8 @@ const TIGHT_TOLERANCE: f64 = 1e-3;
 
 /// A robot to plant faults in.
 pub struct Specimen {
-    name: String,
-    robot: Arc<RobotFile>,
+    pub(super) name: String,
+    pub(super) robot: Arc<RobotFile>,
 }
 
 impl Specimen {
@@ -52,6 +52,7 @@ impl Specimen {
 /// One robot, one seed, and the faults that these draw.
 pub struct Case<'a> {
     specimen: &'a Specimen,
+    index: usize,
     settings: Settings,
     trial: Trial,
     fault_count: usize,
@@ -78,7 +79,7 @@ impl<'a> Case<'a> {
         let settings = Settings { seed: random.random(), ..Settings::default() };
         let fault_count = if index / specimens.len() % 3 == 2 { 2 } else { 1 };
         let trial = Trial::of_robot(specimen.robot.clone(), &settings)?;
-        Ok(Self { specimen, settings, trial, fault_count, random })
+        Ok(Self { specimen, index, settings, trial, fault_count, random })
     }
 
     /// Judges an engine clean, and then with faults.
@@ -95,9 +96,9 @@ impl<'a> Case<'a> {
             let trial = Trial::of_robot(self.specimen.robot.clone(), &coarse);
             trial.map_err(|refusal| EngineError::Failed(refusal.to_string()))?.judge(engine)
         } else {
-            self.trial.judge(&plant(engine, &faults)?)
+            self.trial.judge(&plant(engine, self.mechanism(), &faults)?)
         };
-        let robot = self.specimen.name.clone();
+        let robot = format!("{} (run {})", self.specimen.name, self.index);
         Ok(Outcome { robot, clean, faults, faulty: completed(faulty.run)? })
     }
 
@@ -114,7 +115,9 @@ impl<'a> Case<'a> {
                 continue;
             }
             for fault in (0..DRAWS).filter_map(|_| Fault::draw(kind, &ground, &mut random)) {
-                let faulty = || self.motions(&plant(engine, std::slice::from_ref(&fault))?);
+                let faulty = || {
+                    self.motions(&plant(engine, self.mechanism(), std::slice::from_ref(&fault))?)
+                };
                 if kind.stands_alone() || differ(&clean, &faulty()?, round_off) {
                     faults.push(fault);
                     break;
@@ -124,6 +127,10 @@ impl<'a> Case<'a> {
         Ok(faults)
     }
 
+    fn mechanism(&self) -> &Mechanism {
+        self.trial.motions[0].experiment().mechanism()
+    }
+
     fn motions(&self, engine: &Engine) -> Result<Vec<States>> {
         let mut simulation = self.trial.motions[0].experiment().load_into(engine)?;
         self.trial.motions.iter().map(|motion| motion.record(&mut *simulation)).collect()
@@ -131,7 +138,7 @@ impl<'a> Case<'a> {
 }
 
 /// A run without a verdict is neither a hit nor a miss, so there can be no figures.
-fn completed(run: Run) -> Result<Run> {
+pub(super) fn completed(run: Run) -> Result<Run> {
     match (&run.error, run.verdict) {
         (Some(error), Verdict::Error | Verdict::Unsupported) => Err(EngineError::Failed(format!(
             "{} gave no result: {}",

@@ -2,8 +2,10 @@
 
 mod case;
 mod faults;
+mod many;
 mod planted;
 mod tally;
 
 pub use case::{Case, Outcome, Specimen};
+pub use many::{ManyFaults, ManyOutcome};
 pub use tally::Tally;

@@ -17,17 +17,23 @@ use crate::Result;
 /// How long a robot is slow before it sleeps, in s.
 const DOZE: f64 = 0.5;
 
-/// The engine under its own name and description, with these faults.
-pub(super) fn plant(engine: &Engine, faults: &[Fault]) -> Result<Engine> {
+/// The engine under its own name and description, with these faults when it simulates a specimen.
+pub(super) fn plant(engine: &Engine, specimen: &Mechanism, faults: &[Fault]) -> Result<Engine> {
     let mut faults = faults.to_vec();
     // A fault of the drive acts on the effort alone, and a rotor's torque depends on all others.
     faults.sort_by_key(|fault| (fault.kind.cause() != Cause::Effort, fault.kind == Kind::Armature));
-    let planted = Planted { engine: engine.clone(), faults, loads: AtomicU64::new(0) };
+    let planted = Planted {
+        engine: engine.clone(),
+        specimen: specimen.clone(),
+        faults,
+        loads: AtomicU64::new(0),
+    };
     Engine::new(Arc::new(planted), engine.spec().clone())
 }
 
 struct Planted {
     engine: Engine,
+    specimen: Mechanism,
     faults: Vec<Fault>,
     /// Seeds the noise, which so differs between loads and still repeats between campaigns.
     loads: AtomicU64,
@@ -47,6 +53,10 @@ impl Backend for Planted {
     }
 
     fn build(&self, _: &Options, robot: &RobotFile) -> Result<Box<dyn Simulation>> {
+        // The judge has test rigs of its own.
+        if robot.mechanism != self.specimen {
+            return self.engine.build(robot);
+        }
         let mechanism =
             robot.mechanism.edited(|parts| self.faults.iter().for_each(|fault| fault.alter(parts)));
         Ok(Box::new(Faulty {

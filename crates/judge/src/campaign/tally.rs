@@ -7,10 +7,6 @@ use results::record::{Finding, Part, Run};
 use super::case::Outcome;
 use super::faults::{Fault, Kind};
 
-/// In percent, for engines in double precision.
-const DETECTED_TARGET: usize = 99;
-const NAMED_TARGET: usize = 95;
-
 /// What became of a fault, from worst to best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fate {
@@ -76,17 +72,18 @@ impl<'a> Tally<'a> {
         self.outcomes.iter().filter(|outcome| outcome.clean.verdict != Verdict::Pass)
     }
 
-    /// Single precision hides the smallest faults, so there only false accusations count.
-    fn has_targets(&self) -> bool {
-        self.engine.description().precision == Precision::F64
+    /// The shares to detect and to name rightly, in percent. Single precision hides the smallest faults.
+    fn targets(&self) -> [usize; 2] {
+        if self.engine.description().precision == Precision::F64 { [99, 99] } else { [95, 95] }
     }
 
     /// Whether enough faults were found and named, and no clean run was accused.
     pub fn meets_targets(&self) -> bool {
         let reaches = |fate, target| 100 * self.count(None, fate) >= target * self.fates.len();
+        let [detected, named] = self.targets();
         self.accused().next().is_none()
-            && (!self.has_targets()
-                || reaches(Fate::Misnamed, DETECTED_TARGET) && reaches(Fate::Listed, NAMED_TARGET))
+            && reaches(Fate::Misnamed, detected)
+            && reaches(Fate::Listed, named)
     }
 
     /// The figures as text, with each miss if that is asked for.
@@ -94,17 +91,21 @@ impl<'a> Tally<'a> {
         let share = |fate| {
             format!("{:5.1}%", 100.0 * self.count(None, fate) as f64 / self.fates.len() as f64)
         };
-        let target = |percent| {
-            if self.has_targets() { format!("  target {percent}%") } else { String::new() }
-        };
+        let [detected_target, named_target] = self.targets();
         let (engine, faults, runs) = (self.engine.spec(), self.fates.len(), self.outcomes.len());
-        let detected = share(Fate::Misnamed);
+
         let mut lines = vec![
             format!("{engine}: {faults} faults in {runs} runs, beside {runs} clean runs"),
-            format!("  detected               {detected}{}", target(DETECTED_TARGET)),
-            format!("  right cause and place  {}{}", share(Fate::Listed), target(NAMED_TARGET)),
-            format!("    and named first      {}", share(Fate::Named)),
-            format!("  clean runs accused     {:6}  target 0", self.accused().count()),
+            format!("  named first                 {}", share(Fate::Named)),
+            format!(
+                "  named, or listed as equal   {}  target {named_target}%",
+                share(Fate::Listed)
+            ),
+            format!(
+                "  detected                    {}  target {detected_target}%",
+                share(Fate::Misnamed)
+            ),
+            format!("  clean runs accused          {:6}  target 0", self.accused().count()),
             format!("  {}\n", if self.meets_targets() { "targets met" } else { "TARGETS MISSED" }),
             format!("  {:26} planted  undetected  misnamed  alternative", "kind"),
         ];

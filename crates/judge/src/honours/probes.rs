@@ -169,6 +169,9 @@ fn stop(rig: &mut Rig<'_>, index: usize) -> Result<Seen> {
     let met = travels(&rig.run(rig.long(), &into, &[(index, sign * effort)])?, &into, index, sign);
     Ok(if met[..=step].iter().all(|travel| *travel < 0.5 * free) {
         Seen::Held
+    } else if rig.mechanism.takes_targets() {
+        // The effort that overcomes a stiff servo overcomes a soft stop as well.
+        Seen::Unclear
     } else if (0.8..1.25).contains(&(met[step] / free)) {
         Seen::Broken(format!("moves freely through its stop at {end}"))
     } else {

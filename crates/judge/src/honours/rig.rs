@@ -5,7 +5,7 @@
 use analytic::multibody::Dynamics;
 use backend::{Probe, Simulation};
 use model::mechanism::{Coupling, Joint};
-use model::{Conditions, Feature, Input, Mechanism, State, States};
+use model::{Conditions, Feature, Input, Mechanism, State, States, Targets};
 use nalgebra::Vector3;
 
 use crate::dice::{Dice, length_scale};
@@ -31,7 +31,7 @@ pub(super) struct Rig<'a> {
     simulation: Box<dyn Simulation>,
     /// Well inside every joint's range, if the couplings allow that.
     pub(super) rest: State,
-    /// Without friction, clamps or couplings.
+    /// Without friction, clamps, couplings, springs or servos.
     loose: Dynamics,
     /// No mode is damped faster than this, in 1/s.
     damping_rate: f64,
@@ -48,14 +48,17 @@ impl<'a> Rig<'a> {
         let loose = frictionless(&mechanism.edited(|parts| parts.remove(Feature::Mimic)));
         let mut rig = Self { mechanism, simulation, rest, loose, damping_rate: 0.0, timestep };
         for (index, joint) in mechanism.joints().iter().enumerate() {
-            if joint.damping > 0.0 {
-                rig.damping_rate += joint.damping * rig.response(index)[index];
+            // A servo's damping acts inside the effort limit, and so blurs that limit sooner.
+            let damping = joint.damping + 10.0 * joint.kd;
+            if damping > 0.0 {
+                rig.damping_rate += damping * rig.response(index)[index];
             }
         }
         rig
     }
 
-    /// The states after each step under held efforts, without gravity.
+    /// The states after each step under held efforts, without gravity. Any spring or servo is
+    /// balanced at the start, and a probe in which a drive is too weak for that is lost.
     pub(super) fn run(
         &mut self,
         (timestep, steps): Pace,
@@ -64,6 +67,18 @@ impl<'a> Rig<'a> {
     ) -> Result<Vec<State>> {
         let mut input = Input::zero(start.positions.len());
         efforts.iter().for_each(|&(joint, effort)| input.efforts[joint] = effort);
+        // In a brief probe a spring pulls alike in every run.
+        let sprung = self.mechanism.joints().iter().zip(&start.positions).zip(&mut input.efforts);
+        for ((joint, at), effort) in
+            sprung.filter(|it| it.0.0.stiffness != 0.0 && steps > BRIEF_STEPS)
+        {
+            let balanced = *effort + joint.stiffness * (at - joint.spring_position);
+            *effort = if joint.clamped(balanced) == balanced { balanced } else { f64::NAN };
+        }
+        if self.mechanism.takes_targets() {
+            let along = Targets::new(start.positions.clone(), start.velocities.clone());
+            self.simulation.aim(&self.mechanism.aiming(along))?;
+        }
         let mut states = States::of(&start.coordinates());
         if start.values().chain(input.efforts.iter().copied()).all(f64::is_finite) {
             let conditions = Conditions { gravity: Vector3::zeros(), timestep };
@@ -184,7 +199,9 @@ fn rest(mechanism: &Mechanism, seed: u64) -> State {
 
 fn frictionless(mechanism: &Mechanism) -> Dynamics {
     Dynamics::of(&mechanism.edited(|parts| {
-        parts.remove(Feature::EffortLimits);
+        [Feature::EffortLimits, Feature::Springs, Feature::Servos, Feature::GeneralActuators]
+            .into_iter()
+            .for_each(|feature| parts.remove(feature));
         parts.joints_mut().iter_mut().for_each(|joint| joint.friction = 0.0);
     }))
 }
@@ -193,5 +210,6 @@ fn response(dynamics: &mut Dynamics, rest: &State, joint: usize) -> Vec<f64> {
     let mut input = Input::zero(rest.positions.len());
     input.efforts[joint] = 1.0;
     let accelerations = dynamics.forward(&Vector3::zeros(), rest, &input);
-    accelerations.map_or_else(|_| vec![f64::NAN; rest.positions.len()], <[f64]>::to_vec)
+    let of_joints = |all: &[f64]| all[rest.coordinates().joint_dofs()].to_vec();
+    accelerations.map_or_else(|_| vec![f64::NAN; rest.positions.len()], of_joints)
 }

@@ -9,7 +9,7 @@ mod verdict;
 
 use backend::{Engine, EngineError, Precision};
 use model::scenario::{RobotScenario, Scenario, Subject};
-use model::{Clock, Conditions, Diagnostic, Feature, Input, RobotFile, Schedule, Targets, Wrench};
+use model::{Clock, Conditions, Diagnostic, Feature, Input, RobotFile, Schedule, Wrench};
 use nalgebra::Vector3;
 
 pub use verdict::{ControlRate, Stability, StableUpTo};
@@ -51,7 +51,7 @@ impl Equilibrium {
             return Ok(None);
         }
         Experiment::new(scenario.clone())?;
-        let rest = at_rest(setting);
+        let rest = at_rest(setting)?;
         let control_rate = rest.control_period.map(|it| control_rate(&rest, it, scenario));
         let (clock, grid) = (scenario.clock, StepGrid::of(scenario, DIGITS));
         Ok(Some(Self { control_rate: control_rate.transpose()?, rest, clock, grid }))
@@ -74,7 +74,7 @@ impl Equilibrium {
         let robot = RobotFile::clone(&rest.robot).without(ours);
         let simulation = &mut *engine.build(&robot)?;
         let (timestep, precision) = (self.clock.timestep(), engine.description().precision);
-        if robot.mechanism.has(Feature::Servos) {
+        if robot.mechanism.takes_targets() {
             simulation.reset(&Conditions { gravity: rest.gravity, timestep }, &rest.initial)?;
             simulation.aim(rest.targets.at(0.0))?;
         }
@@ -98,15 +98,9 @@ impl Equilibrium {
 }
 
 /// Servos aim at the start pose, and efforts hold the springs there.
-fn at_rest(setting: &RobotScenario) -> RobotScenario {
-    let mut robot = RobotFile::clone(&setting.robot).without(&[Feature::EffortLimits]);
-    if robot.mechanism.joints().iter().any(|joint| joint.friction != 0.0) {
-        // An importer takes friction from the text, so that is written anew.
-        let smooth = robot.mechanism.edited(|parts| {
-            parts.joints_mut().iter_mut().for_each(|joint| joint.friction = 0.0);
-        });
-        robot = smooth.into();
-    }
+fn at_rest(setting: &RobotScenario) -> Result<RobotScenario, Refusal> {
+    let robot =
+        RobotFile::clone(&setting.robot).without(&[Feature::EffortLimits]).without_friction()?;
     let mut initial = setting.initial.clone();
     initial.generalized_velocities_mut().for_each(|velocity| *velocity = 0.0);
     let joints = robot.mechanism.joints().iter().zip(&initial.positions);
@@ -114,9 +108,9 @@ fn at_rest(setting: &RobotScenario) -> RobotScenario {
         joints.map(|(joint, at)| joint.stiffness * (at - joint.spring_position)).collect();
     let inputs = Schedule::constant(Input { efforts, base_wrench: Wrench::default() });
     let mut rest = RobotScenario::new(robot.into(), Vector3::zeros(), initial, inputs);
-    rest.targets = Schedule::constant(Targets::holding(&rest.initial.positions));
+    rest.targets = Schedule::constant(rest.robot.mechanism.holding(&rest.initial.positions));
     rest.control_period = setting.control_period;
-    rest
+    Ok(rest)
 }
 
 fn control_rate(

@@ -51,6 +51,8 @@ impl System for Robot {
                 Some(steps) => sample * steps,
                 None => clock.first_step_from(sample as f64 * period),
             };
+            // A restart skips the samples before it.
+            samples = samples.max(clock.steps_in(period).map_or(0, |steps| step / steps));
             while due(samples) <= step {
                 state.set_from_row(row);
                 (*input, samples) = (self.scenario.sampled_input(time, &state), samples + 1);

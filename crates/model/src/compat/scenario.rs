@@ -101,7 +101,7 @@ impl Scenario {
                 Subject::Robot(Box::new(RobotScenario { urdf, gravity, initial, inputs }))
             }
         };
-        let scenario::Tolerance { position, velocity, energy, energy_joules } = tolerance;
+        let scenario::Tolerance { position, velocity, energy, energy_joules, .. } = tolerance;
         let tolerance = Tolerance { position, velocity, energy, energy_joules };
         Ok(Self { name, path, description, clock, subject, tolerance, warnings })
     }
@@ -114,7 +114,8 @@ impl Scenario {
             Subject::Robot(robot) => scenario::Subject::Robot(Box::new((&*robot).into())),
         };
         let Tolerance { position, velocity, energy, energy_joules } = tolerance;
-        let tolerance = scenario::Tolerance { position, velocity, energy, energy_joules };
+        let tolerance =
+            scenario::Tolerance { position, velocity, energy, energy_joules, model: None };
         scenario::Scenario { name, path, description, clock, subject, tolerance, warnings }
             .to_toml(urdf_path)
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Robot;
 use crate::mechanism::Builder;
-use crate::{Diagnostic, Files, Format, Mesh, RobotFile};
+use crate::{Diagnostic, Files, Mesh, ReadOptions, RobotFile};
 
 /// A robot file that has been read and checked.
 #[derive(Debug, Clone)]
@@ -46,7 +46,8 @@ impl Urdf {
         xacro_args: &[(String, String)],
         files: &dyn Files,
     ) -> Result<Self, Diagnostic> {
-        RobotFile::read_with(path, xacro_args, files).map(Self::from)
+        let options = ReadOptions { xacro_args: xacro_args.into(), model: None };
+        RobotFile::read_with(path, &options, files).map(Self::from)
     }
 
     /// See [`RobotFile::parse`].
@@ -69,29 +70,15 @@ impl Urdf {
             self.clone();
         let mut parts = Builder::from(&robot);
         parts.floating_base = floating_base;
-        let mechanism = parts.build();
-        RobotFile {
-            path,
-            in_text: mechanism.clone(),
-            mechanism,
-            enforced: Vec::new(),
-            format: Format::Urdf,
-            written: text.clone(),
-            text,
-            meshes,
-            warnings,
-            remarks,
-            xacro_args,
-            overridden_joints,
-        }
+        let (written, file) = (text.clone(), RobotFile::new(path, parts.build(), text));
+        RobotFile { written, meshes, warnings, remarks, xacro_args, overridden_joints, ..file }
     }
 }
 
 impl From<RobotFile> for Urdf {
     fn from(file: RobotFile) -> Self {
-        let RobotFile {
-            path, text, meshes, warnings, remarks, xacro_args, overridden_joints, ..
-        } = file;
+        let text = file.as_urdf().into_owned();
+        let RobotFile { path, meshes, warnings, remarks, xacro_args, overridden_joints, .. } = file;
         let robot = file.mechanism.parts().into();
         Self { path, robot, text, meshes, warnings, remarks, xacro_args, overridden_joints }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Builder, Joint};
+use super::{Actuator, Builder, Joint};
 use crate::diagnostic::quoted;
 use crate::{Diagnostic, nearest};
 
@@ -23,6 +23,8 @@ pub enum Feature {
     Mimic,
     /// Gravity that is off, or partly so, for a link.
     GravityCompensation,
+    /// An actuator that is no plain motor or servo of one joint, such as one on a tendon.
+    GeneralActuators,
     /// A cap on a joint's speed. Engines are only asked whether they honour it.
     SpeedLimits,
     /// A joint's stops. Likewise.
@@ -38,6 +40,7 @@ impl Feature {
         Self::EffortLimits,
         Self::Mimic,
         Self::GravityCompensation,
+        Self::GeneralActuators,
         Self::SpeedLimits,
         Self::PositionLimits,
     ];
@@ -46,7 +49,7 @@ impl Feature {
     pub const BEYOND_REFERENCE: &[Self] = &[Self::SpeedLimits, Self::PositionLimits];
 
     /// Those of a drive. A controller with a `control_period` stands in for them.
-    pub const OF_A_DRIVE: &[Self] = &[Self::Servos, Self::EffortLimits];
+    pub const OF_A_DRIVE: &[Self] = &[Self::Servos, Self::EffortLimits, Self::GeneralActuators];
 
     /// Its name in files, on the command line and in the protocol.
     pub fn name(self) -> &'static str {
@@ -57,6 +60,7 @@ impl Feature {
             Self::EffortLimits => "effort-limits",
             Self::Mimic => "mimic",
             Self::GravityCompensation => "gravity-compensation",
+            Self::GeneralActuators => "general-actuators",
             Self::SpeedLimits => "speed-limits",
             Self::PositionLimits => "position-limits",
         }
@@ -70,7 +74,7 @@ impl Feature {
             Self::Servos => joint.has_servo(),
             Self::EffortLimits => joint.effort_clamp.is_some(),
             Self::Mimic => joint.coupling.is_some(),
-            Self::GravityCompensation => false,
+            Self::GravityCompensation | Self::GeneralActuators => false,
             Self::SpeedLimits => joint.speed_cap.is_some(),
             Self::PositionLimits => joint.stops.is_some(),
         }
@@ -84,7 +88,7 @@ impl Feature {
             Self::Servos => (joint.kp, joint.kd) = (0.0, 0.0),
             Self::EffortLimits => joint.effort_clamp = None,
             Self::Mimic => joint.coupling = None,
-            Self::GravityCompensation => {}
+            Self::GravityCompensation | Self::GeneralActuators => {}
             Self::SpeedLimits => joint.speed_cap = None,
             Self::PositionLimits => joint.stops = None,
         }
@@ -97,6 +101,9 @@ impl Builder {
         self.joints_mut().iter_mut().for_each(|joint| feature.remove_from(joint));
         if feature == Feature::GravityCompensation {
             self.links_mut().iter_mut().for_each(|link| link.gravity_compensation = 0.0);
+        }
+        if feature == Feature::GeneralActuators {
+            self.actuators.iter_mut().filter(|it| it.is_general()).for_each(Actuator::switch_off);
         }
     }
 }

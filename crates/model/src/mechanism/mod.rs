@@ -1,5 +1,6 @@
 //! The machine that is simulated, in no file format's terms.
 
+mod actuator;
 mod builder;
 mod declaration;
 mod enforce;
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 use nalgebra::Isometry3;
 
+pub use actuator::Actuator;
+pub(crate) use actuator::Command;
 pub use builder::Builder;
 pub use declaration::{Declaration, Declared};
 pub use feature::Feature;
@@ -21,7 +24,7 @@ use crate::{Coordinates, Input, MassProperties, State, Targets};
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Body {
-    /// The name of its first link.
+    /// The name of its first link that the file declares, or else of its first.
     pub name: String,
     /// Of all its links together.
     pub mass_properties: MassProperties,
@@ -52,6 +55,7 @@ struct Lumped {
     parts: Builder,
     bodies: Vec<Body>,
     joints: Vec<Joint>,
+    actuators: Vec<Actuator>,
     placements: Vec<(usize, Isometry3<f64>)>,
 }
 
@@ -59,7 +63,8 @@ impl Builder {
     /// Lumps the links that are welded together.
     ///
     /// # Panics
-    /// If a joint's parent does not come before its child, or couplings form a cycle or name a weld.
+    /// If a joint's parent does not come before its child, couplings form a cycle, or a coupling
+    /// or an actuator names a weld.
     pub fn build(self) -> Mechanism {
         let (mut bodies, mut joints) = (Vec::<Body>::new(), Vec::new());
         let mut placements: Vec<(usize, Isometry3<f64>)> = Vec::with_capacity(self.links().len());
@@ -83,7 +88,10 @@ impl Builder {
                     links: Vec::new(),
                 });
             }
-            let Body { mass_properties, weightless, links, .. } = &mut bodies[body];
+            let Body { name, mass_properties, weightless, links } = &mut bodies[body];
+            if !link.implied && links.iter().all(|&earlier| self.links()[earlier].implied) {
+                name.clone_from(&link.name);
+            }
             links.push(index);
             if link.inertial.is_some() {
                 let added = link.mass_properties().transformed(&body_from_link);
@@ -100,7 +108,12 @@ impl Builder {
             assert!(self.joints()[coupling.leader].moves(), "a weld leads a joint");
             coupling.leader = placements[coupling.leader + 1].0 - 1;
         }
-        Mechanism(Arc::new(Lumped { parts: self, bodies, joints, placements }))
+        let mut actuators = self.actuators.clone();
+        for (joint, _) in actuators.iter_mut().flat_map(|actuator| &mut actuator.gears) {
+            assert!(self.joints()[*joint].moves(), "an actuator is on a weld");
+            *joint = placements[*joint + 1].0 - 1;
+        }
+        Mechanism(Arc::new(Lumped { parts: self, bodies, joints, actuators, placements }))
     }
 
     /// The same coupling, to the joint at the head of its chain of leaders.
@@ -144,14 +157,42 @@ impl Mechanism {
         &self.0.joints
     }
 
+    /// In the order of the file, which is that of the controls.
+    #[inline]
+    pub fn actuators(&self) -> &[Actuator] {
+        &self.0.actuators
+    }
+
+    /// At rest in the pose that the file draws.
+    pub fn initial_state(&self) -> State {
+        let (mut state, root) = (self.coordinates().zero_state(), self.parts().world_from_root);
+        state.positions = self.joints().iter().map(|joint| joint.initial_position).collect();
+        if let Some(base) = &mut state.base {
+            (base.position, base.orientation) = (root.translation.vector, root.rotation);
+        }
+        self.couple(&mut state);
+        state
+    }
+
+    /// Whether [`Targets`] act on it.
+    pub fn takes_targets(&self) -> bool {
+        self.has(Feature::Servos) || self.has(Feature::GeneralActuators)
+    }
+
     /// A link's body, and its pose in that body.
     pub fn placement(&self, link: usize) -> &(usize, Isometry3<f64>) {
         &self.0.placements[link]
     }
 
-    /// The link that gives a body its name and its frame.
+    /// The link that gives a body its frame.
     pub fn first_link(&self, body: usize) -> &Link {
         &self.parts().links()[self.bodies()[body].links[0]]
+    }
+
+    /// The link that gives a body its name.
+    pub fn naming_link(&self, body: usize) -> &Link {
+        let mut links = self.bodies()[body].links.iter().map(|&link| &self.parts().links()[link]);
+        links.find(|link| !link.implied).unwrap_or(self.first_link(body))
     }
 
     /// The joints that carry a body, from its own towards the base.
@@ -183,6 +224,7 @@ impl Mechanism {
         let moving = &self.bodies()[usize::from(!self.parts().floating_base)..];
         match feature {
             Feature::GravityCompensation => moving.iter().any(|body| body.weightless.mass != 0.0),
+            Feature::GeneralActuators => self.general_actuators().next().is_some(),
             _ => self.joints().iter().any(|joint| feature.is_on(joint)),
         }
     }

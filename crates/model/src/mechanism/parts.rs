@@ -35,8 +35,12 @@ pub struct Link {
     pub inertial: Option<Inertial>,
     /// What it collides with and is drawn as.
     pub shapes: Vec<Shape>,
+    /// What its file tells engines about its contacts, as sorted text. It has no part in the dynamics.
+    pub contact_settings: Vec<String>,
     /// The share of its weight that is taken away, at its centre of mass. At 1 gravity is off for it.
     pub gravity_compensation: f64,
+    /// Whether no file declares it, and it is there only to carry a joint.
+    pub implied: bool,
     /// Where it is declared.
     pub source: Source,
 }
@@ -45,6 +49,12 @@ impl Link {
     /// A link without shapes.
     pub fn new(name: impl Into<String>, inertial: Option<Inertial>) -> Self {
         Self { name: name.into(), inertial, ..Self::default() }
+    }
+
+    /// The massless link that a joint moves, where that is none of the file's.
+    pub fn implied_by(joint: &Joint) -> Self {
+        let (name, source) = (format!("{} frame", joint.name), joint.source.clone());
+        Self { name, implied: true, source, ..Self::default() }
     }
 
     /// In its own frame.
@@ -121,6 +131,10 @@ pub struct Joint {
     pub parent_from_joint: Isometry3<f64>,
     /// In the child's frame.
     pub axis: UnitVector3<f64>,
+    /// The length that the file gives the axis. It acts on nothing, but some importers keep it.
+    pub axis_length: f64,
+    /// Its position in the pose that the file draws, where a scenario starts it by default.
+    pub initial_position: f64,
     /// Viscous damping, in N·m·s/rad.
     pub damping: f64,
     /// Coulomb friction, in N·m.
@@ -137,6 +151,8 @@ pub struct Joint {
     pub kd: f64,
     /// Clamps the whole drive: the effort and the servo together.
     pub effort_clamp: Option<f64>,
+    /// Clamps the sum of its actuators. See [`Builder::set_actuators`](super::Builder::set_actuators).
+    pub actuator_range: Option<[f64; 2]>,
     /// Holds it to another joint.
     pub coupling: Option<Coupling>,
     /// Where an engine is asked to stop it. The reference has no stops.
@@ -162,6 +178,8 @@ impl Joint {
             parent,
             parent_from_joint: Isometry3::identity(),
             axis,
+            axis_length: 1.0,
+            initial_position: 0.0,
             damping: 0.0,
             friction: 0.0,
             armature: 0.0,
@@ -170,13 +188,13 @@ impl Joint {
             kp: 0.0,
             kd: 0.0,
             effort_clamp: None,
+            actuator_range: None,
             coupling: None,
             stops: None,
             speed_cap: None,
             position_limits: None,
             effort_limit: None,
             velocity_limit: None,
-
             source: Source::default(),
         }
     }

@@ -57,6 +57,13 @@ impl<Form> Field<Form> {
         }
     }
 
+    pub(super) fn boolean(&self) -> Result<bool, Fault> {
+        match self.value {
+            Value::Boolean(boolean) => Ok(boolean),
+            _ => Err(self.unfit("write true or false, without quotes")),
+        }
+    }
+
     pub(super) fn number(&self) -> Result<f64, Fault> {
         match self.value {
             Value::Number(number) if number.abs() <= MAX_MAGNITUDE => Ok(number),

@@ -46,10 +46,11 @@ pub(super) struct ScenarioFile {
     pub duration: Field<Positive>,
     /// In s.
     pub timestep: Field<Positive>,
-    /// In the world frame, in m/s². The default is `[0, 0, -9.81]`.
+    /// In the world frame, in m/s². The default is the robot file's, or `[0, 0, -9.81]`.
     pub gravity: Vector<3>,
     /// A robot. A scenario has either this or `boat`.
-    pub robot: Option<RobotTable>,
+    #[schemars(with = "Option<RobotTable>")]
+    pub robot: Option<toml::Spanned<RobotTable>>,
     /// A sailboat. A scenario has either this or `robot`.
     pub boat: Option<BoatTable>,
     /// The largest errors allowed. One left out is derived from the step.
@@ -67,27 +68,42 @@ pub(super) struct ToleranceTable {
     pub energy: Option<Field<Positive>>,
     /// Of the energy, in J.
     pub energy_joules: Option<Field<Positive>>,
+    /// Of the model, relative and under 1: a smaller difference passes, with a note. Without it an
+    /// importer gets 1e-4, and a matched engine is held to round-off.
+    pub model: Option<Field<Positive>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RobotTable {
-    /// The path of a URDF or xacro file.
-    pub urdf: Field<String>,
+    /// The path of a URDF, xacro, MJCF or SDF file.
+    pub file: Option<Field<String>>,
+    /// The same as `file`.
+    pub urdf: Option<Field<String>>,
+    /// Which model to take from a world, or which tree of bodies from a scene.
+    pub model: Option<Field<String>>,
+    /// Fixes the root link at the world's origin, though the file leaves it free.
+    pub fixed_base: Option<Field<bool>>,
     /// The arguments of a xacro file.
     pub xacro_args: Option<BTreeMap<String, Argument>>,
-    /// What the file declares and is to act: any of `mimic`, `effort-limits`, `armature`, `springs`
+    /// What a URDF declares and is to act: any of `mimic`, `effort-limits`, `armature`, `springs`
     /// and `gravity-compensation`.
     pub enforce: Option<Field<Vec<String>>>,
+    /// What an MJCF or SDF file has and is to be left out, as `--without` takes it.
+    pub without: Option<Field<Vec<String>>>,
     /// In s, a whole number of steps. With it, each joint's drive is computed from the state at this
     /// period and held. Without it, servos act continuously.
     pub control_period: Option<Field<Positive>>,
     /// Changes to links, by name.
     #[schemars(with = "Option<BTreeMap<String, LinkTable>>")]
     pub links: Option<BTreeMap<toml::Spanned<String>, LinkTable>>,
-    /// The start and the drive of joints, by name. One left out starts at rest at zero.
+    /// The start and the drive of joints, by name. One left out starts at rest, where the
+    /// file draws it.
     #[schemars(with = "Option<BTreeMap<String, JointTable>>")]
     pub joints: Option<BTreeMap<toml::Spanned<String>, JointTable>>,
+    /// The controls of an MJCF file's actuators, by name.
+    #[schemars(with = "Option<BTreeMap<String, ActuatorTable>>")]
+    pub actuators: Option<BTreeMap<toml::Spanned<String>, ActuatorTable>>,
     /// If present, the root link is free. All in the world frame, at that link's origin.
     pub floating_base: Option<BaseTable>,
 }
@@ -103,9 +119,9 @@ pub(super) struct JointTable {
     pub velocity: Number,
     /// At time zero, in degrees per second.
     pub velocity_deg: Number,
-    /// Replaces the URDF's viscous damping, in N·m·s/rad or N·s/m.
+    /// Replaces the file's viscous damping, in N·m·s/rad or N·s/m.
     pub damping: Option<Field<NotNegative>>,
-    /// Replaces the URDF's Coulomb friction, in N·m or N.
+    /// Replaces the file's Coulomb friction, in N·m or N.
     pub friction: Option<Field<NotNegative>>,
     /// In N·m or N: a number, or rows of `[time, value]`, each held until the next.
     pub effort: Held<f64, 2>,
@@ -131,6 +147,13 @@ pub(super) struct JointTable {
     pub target_velocity_deg: Held<f64, 2>,
     /// Clamps the effort and the servo together, in N·m or N.
     pub effort_limit: Option<Field<NotNegative>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ActuatorTable {
+    /// A number, or rows of `[time, value]`, each held until the next. 0 by default.
+    pub control: Held<f64, 2>,
 }
 
 #[derive(Deserialize, JsonSchema)]

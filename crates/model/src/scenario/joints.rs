@@ -36,7 +36,7 @@ impl Joints {
             mechanism.joints().iter().map(|joint| &*joint.name).zip(0..).collect();
         let zero = Schedule::constant([0.0]);
         let mut joints = Self {
-            initial: mechanism.coordinates().zero_state(),
+            initial: mechanism.initial_state(),
             efforts: vec![zero.clone(); moving.len()],
             targets: vec![[zero.clone(), zero]; moving.len()],
             dynamics: HashMap::new(),
@@ -68,7 +68,9 @@ impl Joints {
             numbers.into_iter().flatten().try_for_each(|field| Err(field.fault(PREDICATE, FIX)))?;
             rows.into_iter().flatten().try_for_each(|field| Err(field.fault(PREDICATE, FIX)))?;
         }
-        [self.initial.positions[index]] = angles(&table.position, &table.position_deg)?;
+        if table.position.is_some() || table.position_deg.is_some() {
+            [self.initial.positions[index]] = angles(&table.position, &table.position_deg)?;
+        }
         [self.initial.velocities[index]] = angles(&table.velocity, &table.velocity_deg)?;
         self.efforts[index] = held(&table.effort, 0.0)?;
         self.targets[index] = [

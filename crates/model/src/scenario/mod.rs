@@ -1,5 +1,6 @@
 //! Scenarios: what to simulate, from which state and for how long.
 
+mod actuators;
 mod boat;
 mod field;
 mod format;
@@ -114,10 +115,10 @@ impl RobotScenario {
         let seen = time + 1e-6 * self.control_period.unwrap_or(0.0);
         let (mechanism, input, targets) =
             (&self.robot.mechanism, self.inputs.at(seen), self.targets.at(seen));
-        let drives =
-            mechanism.joints().iter().enumerate().map(|(index, joint)| {
-                joint.clamped(mechanism.demand(index, state, input, targets))
-            });
+        let general = mechanism.general_efforts(state, targets);
+        let drives = mechanism.joints().iter().enumerate().map(|(index, joint)| {
+            joint.clamped(mechanism.demand(index, state, input, targets)) + general[index]
+        });
         Input { efforts: drives.collect(), ..*self.inputs.at(time) }
     }
 }
@@ -135,6 +136,9 @@ pub struct Tolerance {
     pub energy: Option<f64>,
     /// Of the energy, in J.
     pub energy_joules: Option<f64>,
+    /// Of the model, relative and under 1: a smaller difference passes, with a note. Without it an
+    /// importer gets 1e-4, and a matched engine is held to round-off.
+    pub model: Option<f64>,
 }
 
 impl Tolerance {
@@ -146,10 +150,20 @@ impl Tolerance {
             velocity: self.velocity.or(defaults.velocity),
             energy: self.energy.or(defaults.energy),
             energy_joules: self.energy_joules.or(defaults.energy_joules),
+            model: self.model.or(defaults.model),
         }
     }
 
-    /// Those that are given, each with its key in a file.
+    /// A value that [`model`](Self::model) can take.
+    ///
+    /// # Errors
+    /// What to give instead. At 1, an engine that leaves out a whole force would pass.
+    pub fn checked_model(share: f64) -> Result<f64, &'static str> {
+        let fix = "give a positive share under 1, such as 1e-4 for 0.01%";
+        if share > 0.0 && share < 1.0 { Ok(share) } else { Err(fix) }
+    }
+
+    /// Those of the trajectory that are given, each with its key in a file. `model` is none of them.
     pub fn given(self) -> impl Iterator<Item = (&'static str, f64)> {
         let values = [self.position, self.velocity, self.energy, self.energy_joules];
         let keys = ["position", "velocity", "energy", "energy_joules"];

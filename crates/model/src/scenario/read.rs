@@ -27,8 +27,7 @@ impl Scenario {
         let mut reader = Reader { path, text: &text, files, warnings: Vec::new() };
         reader.scenario().map_err(|refusal| match refusal {
             Refusal::Value(fault) => reader.place(fault),
-            Refusal::Placed(fault) if fault.file.is_none() => fault.in_file(path),
-            Refusal::Placed(fault) => fault,
+            Refusal::Placed(fault) => fault.or_in_file(path),
         })
     }
 }
@@ -54,7 +53,7 @@ impl Reader<'_> {
                 return Err(Diagnostic::new(message, "give each a file of its own").into());
             }
             (None, None) => {
-                let fix = "add a [robot] table with `urdf = \"...\"`, or a [boat] table";
+                let fix = "add a [robot] table with `file = \"...\"`, or a [boat] table";
                 return Err(Diagnostic::new("the scenario has nothing to move", fix).into());
             }
         };
@@ -116,7 +115,12 @@ impl Reader<'_> {
 
 fn tolerance(table: &ToleranceTable) -> Result<Tolerance, Fault> {
     let given = |field: &Option<Field<Positive>>| field.as_ref().map(Field::positive).transpose();
+    let model = table.model.as_ref().map(|field| {
+        let share = field.positive()?;
+        Tolerance::checked_model(share).map_err(|fix| field.fault(format!("is {share:?}"), fix))
+    });
     Ok(Tolerance {
+        model: model.transpose()?,
         position: given(&table.position)?,
         velocity: given(&table.velocity)?,
         energy: given(&table.energy)?,

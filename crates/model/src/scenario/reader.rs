@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use toml::Spanned;
+
 use super::field::{Fault, Field};
-use crate::diagnostic::{line_at, quoted};
+use crate::diagnostic::{line_at, listed, quoted};
 use crate::files::folder_of;
 use crate::limits::MAX_INPUT_VALUES;
 use crate::toml_file::key_at;
-use crate::{Diagnostic, Files, Schedule, read_text};
+use crate::{Diagnostic, Files, Schedule, nearest, read_text};
 
 pub(super) enum Refusal {
     /// Of one value in the scenario file.
@@ -65,6 +67,20 @@ impl Reader<'_> {
             }),
         }
     }
+}
+
+/// The fault of a table that is named for no `part` of the robot.
+pub(super) fn unknown<'a>(
+    name: &Spanned<String>,
+    part: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Fault {
+    let fix = match nearest(name.get_ref(), known.clone()) {
+        Some(meant) => format!("did you mean {}?", quoted(meant)),
+        None if known.clone().next().is_none() => format!("remove it: the robot has no {part}s"),
+        None => format!("the {part}s are {}", listed(known)),
+    };
+    Fault { offset: name.span().start, predicate: format!("names no {part} of the robot"), fix }
 }
 
 /// The times at which a schedule changes, and zero.

@@ -8,8 +8,8 @@ use toml_writer::{ToTomlKey, ToTomlValue};
 use super::format::FORMAT;
 use super::{RobotScenario, Scenario, Subject, Tolerance};
 use crate::limits::MAX_MAGNITUDE;
-use crate::urdf::rpy_of;
-use crate::{BoatScenario, Feature, Schedule, TorqueLaw};
+use crate::numbers::rpy_of;
+use crate::{BoatScenario, Feature, Format, Schedule, TorqueLaw};
 
 impl Scenario {
     /// The text of a scenario file that reads back to the same motion.
@@ -53,6 +53,13 @@ impl Writer {
         self.key(key, format!("[\n{lines}]"));
     }
 
+    fn features<'a>(&mut self, key: &str, features: impl IntoIterator<Item = &'a Feature>) {
+        let names: Vec<&str> = features.into_iter().map(|feature| feature.name()).collect();
+        if !names.is_empty() {
+            self.key(key, format!("{names:?}"));
+        }
+    }
+
     /// One part of a schedule, with a row only where that part changes.
     fn held<T, const N: usize>(
         &mut self,
@@ -70,12 +77,16 @@ impl Writer {
         let RobotScenario { robot, gravity, initial, inputs, targets, control_period } = scenario;
         self.numbers("gravity", gravity.as_slice());
         self.table("robot");
-        self.key("urdf", robot_path.to_string_lossy().to_toml_value());
-        let enforced = robot.enforced.iter().filter(|it| !Feature::BEYOND_REFERENCE.contains(it));
-        let names: Vec<&str> = enforced.map(|feature| feature.name()).collect();
-        if !names.is_empty() {
-            self.key("enforce", format!("{names:?}"));
+        // The first release reads only `urdf`.
+        let key = if robot.format == Format::Urdf { "urdf" } else { "file" };
+        self.key(key, robot_path.to_string_lossy().to_toml_value());
+        robot.model.iter().for_each(|model| self.key("model", model.to_toml_value()));
+        if robot.free_as_written && initial.base.is_none() {
+            self.key("fixed_base", true.to_toml_value());
         }
+        let enforced = robot.enforced.iter().filter(|&&it| robot.format.waits_for(it));
+        self.features("enforce", enforced.filter(|it| !Feature::BEYOND_REFERENCE.contains(it)));
+        self.features("without", &robot.left_out);
         control_period.iter().for_each(|&period| self.numbers("control_period", &[period]));
         if !robot.xacro_args.is_empty() {
             self.table("robot.xacro_args");
@@ -97,6 +108,10 @@ impl Writer {
                 self.table(&format!("robot.links.{}", link.name.to_toml_key()));
                 self.numbers("gravity_compensation", &[link.gravity_compensation]);
             }
+        }
+        for (index, actuator) in robot.mechanism.general_actuators() {
+            self.table(&format!("robot.actuators.{}", actuator.name.to_toml_key()));
+            self.held("control", targets, |targets| [targets.control(index)]);
         }
         let overridden: HashSet<&String> = robot.overridden_joints.iter().collect();
         for (index, joint) in robot.mechanism.joints().iter().enumerate() {
@@ -165,6 +180,7 @@ impl Writer {
             self.table("tolerance");
         }
         tolerance.given().for_each(|(key, value)| self.numbers(key, &[value]));
+        tolerance.model.iter().for_each(|&share| self.numbers("model", &[share]));
     }
 }
 

@@ -3,12 +3,22 @@
 use std::mem;
 
 use super::grammar::{self, Attribute, Kind, OnFault, Tag};
-use super::notes::Cleaner;
-use super::{numbers, rules};
+use super::rules;
 use crate::diagnostic::{listed, quoted};
 use crate::limits::MAX_MAGNITUDE;
+use crate::notes::Notes;
+use crate::numbers;
 use crate::xml::Element;
 use crate::{Diagnostic, nearest};
+
+/// Where the cleaning of a file stands.
+pub(super) struct Cleaner<'a> {
+    pub notes: &'a mut Notes,
+    /// The minor part of the URDF version, whose major part is 1.
+    pub minor_version: u32,
+    /// The link or joint being cleaned, as in ``link `arm` ``.
+    pub owner: String,
+}
 
 impl Cleaner<'_> {
     pub(super) fn clean(&mut self, element: &mut Element, tag: &Tag) -> Result<(), Diagnostic> {
@@ -101,7 +111,8 @@ impl Cleaner<'_> {
     }
 
     fn clean_children(&mut self, element: &mut Element, tag: &Tag) -> Result<(), Diagnostic> {
-        let is_weld = tag.name == "joint" && element.get("type") == Some("fixed");
+        let is_weld =
+            tag.name == "joint" && matches!(element.get("type"), Some("fixed" | "floating"));
         for mut child in mem::take(&mut element.children) {
             if tag.name == "robot" {
                 self.owner.clear();

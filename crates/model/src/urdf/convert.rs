@@ -5,14 +5,18 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Matrix3, UnitQuaternion, UnitVector3, Vector3};
 
-use super::numbers::UNLIMITED;
-use super::{clean, declarations, grammar, tree};
+use super::{clean, contact, declarations, grammar, tree};
 use crate::mechanism::{Builder, Joint, JointType, Link, Source};
+use crate::numbers::UNLIMITED;
 use crate::xml::Element;
 use crate::{Diagnostic, Geometry, Inertial, Shape, ShapeRole};
 
 /// The values come from urdf-rs. The elements add the lines, and tell absent from zero.
-pub(super) fn parts(root: &Element, path: &Path) -> Result<Builder, Diagnostic> {
+pub(super) fn parts(
+    root: &Element,
+    path: &Path,
+    floating_base: bool,
+) -> Result<Builder, Diagnostic> {
     let links: Vec<&Element> = root.children_named("link").collect();
     let joints: Vec<&Element> = root.children_named("joint").collect();
     let places = tree::arrange(&links, &joints)?;
@@ -28,7 +32,9 @@ pub(super) fn parts(root: &Element, path: &Path) -> Result<Builder, Diagnostic> 
         let joint = joint(&parsed.joints[at], joints[at], parent);
         parts.attach(Joint { source: source(joints[at]), ..joint }, link(child));
     }
+    parts.floating_base = floating_base;
     parts.declarations = declarations::read(root, &parts);
+    contact::read(root, &mut parts);
     Ok(parts)
 }
 
@@ -76,10 +82,10 @@ fn joint(joint: &urdf_rs::Joint, element: &Element, parent: usize) -> Joint {
         // Cleaning has refused every other type.
         _ => JointType::Fixed,
     };
-    let axis = UnitVector3::try_new(joint.axis.xyz.0.into(), 0.0).unwrap_or(Vector3::x_axis());
+    let (axis, axis_length) = UnitVector3::try_new_and_get(joint.axis.xyz.0.into(), 0.0)
+        .unwrap_or((Vector3::x_axis(), 1.0));
     let dynamics = joint.dynamics.clone().unwrap_or_default();
     let declares = |name| element.child("limit").is_some_and(|limit| limit.get(name).is_some());
-    // A negative effort or velocity is how SDFormat spells no limit.
     let cap = |name, value| (declares(name) && (0.0..UNLIMITED).contains(&value)).then_some(value);
     let range = [joint.limit.lower, joint.limit.upper]
         .map(|bound| if bound.abs() < UNLIMITED { bound } else { bound * f64::INFINITY });
@@ -87,6 +93,7 @@ fn joint(joint: &urdf_rs::Joint, element: &Element, parent: usize) -> Joint {
         && (declares("lower") || declares("upper"))
         && range.iter().any(|bound| bound.is_finite());
     Joint {
+        axis_length,
         damping: dynamics.damping,
         friction: dynamics.friction,
         position_limits: has_range.then_some(range),

@@ -3,15 +3,20 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::notes::{Cleaner, Notes};
+use super::clean::Cleaner;
 use super::{grammar, tree};
 use crate::Diagnostic;
 use crate::diagnostic::quoted;
 use crate::limits::MAX_LINKS;
+use crate::notes::Notes;
 use crate::xml::Element;
 
-/// Checks a whole file and rewrites it as plain URDF 1.0.
-pub(super) fn clean(root: &mut Element, path: &Path, notes: &mut Notes) -> Result<(), Diagnostic> {
+/// Checks a whole file and rewrites it as plain URDF 1.0. Gives whether it declares a free base.
+pub(super) fn clean(
+    root: &mut Element,
+    path: &Path,
+    notes: &mut Notes,
+) -> Result<bool, Diagnostic> {
     check_format(root)?;
     check_size(root)?;
     let minor_version = take_minor_version(root, notes);
@@ -33,26 +38,32 @@ pub(super) fn clean(root: &mut Element, path: &Path, notes: &mut Notes) -> Resul
     root.children.retain(|child| {
         child.name != "material" || materials.insert(child.get("name").map(String::from))
     });
+    let floating_base = tree::take_floating_joint(root, notes)?;
     tree::declare_world(root, notes);
     root.declare_prefixes();
-    Ok(())
+    Ok(floating_base)
 }
 
 fn check_format(root: &Element) -> Result<(), Diagnostic> {
-    const EXPORT: &str = "export the model as URDF, or use the URDF that it was made from";
     let is_semantic = root.child("link").is_none()
         && (root.child("group").is_some() || root.child("disable_collisions").is_some());
     let (what, fix) = match root.name.as_str() {
         "robot" if is_semantic => ("an SRDF file", "name the URDF that it goes with"),
         "robot" => return check_expanded(root),
-        "sdf" | "gazebo" | "model" | "world" => ("an SDF file", EXPORT),
-        "mujoco" | "mujocoinclude" => ("an MJCF file", EXPORT),
-        "COLLADA" => ("a COLLADA file", EXPORT),
+        "gazebo" | "model" | "world" => (
+            "a part of an SDF file, or its model.config",
+            "name the file that has <sdf> for its root element",
+        ),
+        "mujocoinclude" => ("a part of an MJCF file", "name the file that includes it"),
+        "COLLADA" => ("a COLLADA file", "export the model as URDF, MJCF or SDF"),
         "html" => ("a web page", "download the raw file, not the page that shows it"),
         "launch" => ("a ROS launch file", "name the robot file that it loads"),
-        _ => ("some other XML", "a URDF has <robot> for its root element, in lower case"),
+        _ => (
+            "some other XML",
+            "a robot file has <robot>, <mujoco> or <sdf> for its root element, in lower case",
+        ),
     };
-    let message = format!("this is {what}, not a URDF: its root element is <{}>", root.name);
+    let message = format!("this is {what}, not a robot file: its root element is <{}>", root.name);
     Err(root.fault(message, fix))
 }
 

@@ -2,10 +2,10 @@
 
 use nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 
+use super::clean::Cleaner;
 use super::grammar::GEOMETRY;
-use super::notes::Cleaner;
-use super::numbers::{self, UNLIMITED};
 use crate::diagnostic::quoted;
+use crate::numbers::{self, UNLIMITED};
 use crate::xml::Element;
 use crate::{Diagnostic, nearest};
 
@@ -120,7 +120,7 @@ fn joint(cleaner: &mut Cleaner<'_>, joint: &mut Element) -> Result<(), Diagnosti
     let kind = joint_type(cleaner, joint)?;
     joint.set("type", kind);
     require(cleaner, joint, &["parent", "child"])?;
-    if kind != "fixed" {
+    if !matches!(kind, "fixed" | "floating") {
         axis(cleaner, joint)?;
     }
     limit(cleaner, joint, matches!(kind, "revolute" | "prismatic"));
@@ -128,7 +128,7 @@ fn joint(cleaner: &mut Cleaner<'_>, joint: &mut Element) -> Result<(), Diagnosti
 }
 
 fn joint_type(cleaner: &mut Cleaner<'_>, joint: &Element) -> Result<&'static str, Diagnostic> {
-    const SUPPORTED: [&str; 4] = ["revolute", "continuous", "prismatic", "fixed"];
+    const SUPPORTED: [&str; 5] = ["revolute", "continuous", "prismatic", "fixed", "floating"];
     let typed = joint.get("type").unwrap_or_default();
     let said = format!("{} has the type {}", cleaner.owner, quoted(typed));
     let lowercase = typed.trim().to_lowercase();
@@ -140,9 +140,6 @@ fn joint_type(cleaner: &mut Cleaner<'_>, joint: &Element) -> Result<&'static str
         return Ok(kind);
     }
     let fix = match lowercase.as_str() {
-        "floating" => "remove the joint and its parent link, and free the base with \
-                       [robot.floating_base] in a scenario or with --floating-base"
-            .into(),
         "planar" => {
             "use two prismatic joints and a continuous one, with empty links between".into()
         }
@@ -198,6 +195,15 @@ fn limit(cleaner: &mut Cleaner<'_>, joint: &mut Element, has_range: bool) {
     for (name, bound) in range.chain([("effort", UNLIMITED), ("velocity", UNLIMITED)]) {
         if limit.get(name).is_none() {
             limit.set(name, numbers::spell(&[bound]));
+        }
+    }
+    for name in ["effort", "velocity"] {
+        if limit.get(name).is_some_and(|value| value.starts_with('-')) {
+            limit.set(name, numbers::spell(&[UNLIMITED]));
+            cleaner.notes.remark(limit.fault(
+                format!("the {name} limit of {owner} is negative: read as none, but some importers refuse it"),
+                format!("give the joint's real `{name}`"),
+            ));
         }
     }
     let [lower, upper] = ["lower", "upper"]

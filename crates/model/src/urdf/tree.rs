@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::notes::Notes;
 use crate::diagnostic::{listed, quoted};
+use crate::notes::Notes;
 use crate::xml::Element;
 use crate::{Diagnostic, nearest};
 
@@ -20,6 +20,51 @@ fn name_of(element: &Element) -> &str {
 
 fn end_of<'a>(joint: &'a Element, end: &str) -> &'a str {
     joint.child(end).and_then(|end| end.get("link")).unwrap_or_default()
+}
+
+/// Takes out a floating joint that carries the whole robot, and the link that stands for the ground.
+/// Gives whether there was one.
+pub(super) fn take_floating_joint(
+    robot: &mut Element,
+    notes: &mut Notes,
+) -> Result<bool, Diagnostic> {
+    let floats = |it: &Element| it.name == "joint" && it.get("type") == Some("floating");
+    let Some(index) = robot.children.iter().position(floats) else { return Ok(false) };
+    let joint = robot.children.remove(index);
+    let (ground, base) = (end_of(&joint, "parent"), end_of(&joint, "child"));
+    let links: Vec<&Element> = robot.children_named("link").collect();
+    for (end, name) in [("parent", ground), ("child", base)] {
+        if name != "world" && links.iter().all(|link| name_of(link) != name) {
+            return Err(unknown(&joint, end, &links));
+        }
+    }
+    let interferes = |other: &&Element| {
+        floats(other)
+            || end_of(other, "parent") == ground
+            || [ground, base].contains(&end_of(other, "child"))
+    };
+    if let Some(other) =
+        robot.children_named("joint").find(interferes).or((ground == base).then_some(&joint))
+    {
+        let floating = if floats(other) { other } else { &joint };
+        return Err(floating.fault(
+            format!(
+                "joint {} has the type `floating`, which is supported only as the one joint of the root link",
+                quoted(name_of(floating))
+            ),
+            "give each free body a file of its own, and free its base with [robot.floating_base] \
+             in a scenario or with --floating-base",
+        ));
+    }
+    notes.remark(joint.fault(
+        format!(
+            "joint {} is floating: it is read as a free base, but some importers weld or drop it",
+            quoted(name_of(&joint))
+        ),
+        format!("remove it and link {}, and have the engine leave the base free", quoted(ground)),
+    ));
+    robot.children.retain(|it| it.name != "link" || name_of(it) != ground);
+    Ok(true)
 }
 
 /// Declares the `world` link that a joint hangs from, if the file does not.

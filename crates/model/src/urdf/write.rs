@@ -2,8 +2,8 @@
 
 use nalgebra::Isometry3;
 
-use super::numbers::{UNLIMITED, rpy_of, spell};
 use crate::mechanism::{Builder, Declared, Joint, JointType, Link};
+use crate::numbers::{UNLIMITED, rpy_of, spell};
 use crate::xml::Element;
 use crate::{Geometry, Inertial, Shape, ShapeRole};
 

@@ -57,7 +57,7 @@ pub(super) fn expand(
         let fault = Diagnostic::new(format!("xacro cannot be expanded: {error}"), fix);
         Failure::Unable(fault.in_file(path))
     };
-    let staging = tempfile::tempdir().map_err(unable)?;
+    let staging = crate::Scratch::new().map_err(unable)?;
     let job = Job {
         text: text.into(),
         path: path.into(),

@@ -17,6 +17,12 @@ use crate::xml::{self, Element};
 pub use child::isolate_xacro;
 use meter::{Failure, LINE_ATTRIBUTE};
 
+/// Whether a file's name says that it is xacro.
+pub(crate) fn is_named_so(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.split('.').skip(1).any(|ending| ending == "xacro")
+}
+
 /// The XML of a robot file, expanded if the file's name says that it is xacro.
 pub(crate) fn expand(
     text: &str,
@@ -24,11 +30,10 @@ pub(crate) fn expand(
     arguments: &[(String, String)],
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Element, Diagnostic> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let in_file = |fault: Diagnostic| fault.in_file(path);
     // Parsed first in any case, so that malformed XML is reported as in a URDF.
     let plain = xml::parse(text).map_err(in_file)?;
-    if !name.split('.').skip(1).any(|ending| ending == "xacro") {
+    if !is_named_so(path) {
         warnings.extend(arguments.iter().map(|(name, _)| unused(name)));
         return Ok(plain);
     }

@@ -7,11 +7,18 @@ mod entities;
 mod read;
 mod write;
 
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use quick_xml::events::Event;
+
 use crate::Diagnostic;
+use crate::mechanism::Source;
 
 pub(crate) use read::parse;
 
-/// An element. A tree is never deeper than [`MAX_NESTING`](crate::limits::MAX_NESTING), so
+/// An element. A tree is never deeper than the [`limits`](crate::limits) allow, so
 /// recursion over it is safe.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Element {
@@ -22,6 +29,10 @@ pub(crate) struct Element {
     /// All the text directly inside it, trimmed.
     pub text: String,
     pub line: Option<u32>,
+    /// The file that the line is in, for readers that splice several files together.
+    pub file: Option<Arc<Path>>,
+    /// The bytes of its start tag in the text that was parsed. `None` if it did not stand there.
+    pub span: Option<Range<usize>>,
 }
 
 impl Element {
@@ -92,9 +103,31 @@ impl Element {
             && self.children.iter().zip(&other.children).all(|(a, b)| a.says_the_same_as(b))
     }
 
+    /// Notes on it, and on everything inside it, which file it stands in.
+    pub(crate) fn set_file(&mut self, file: &Arc<Path>) {
+        self.file = Some(file.clone());
+        self.children.iter_mut().for_each(|child| child.set_file(file));
+    }
+
+    pub(crate) fn source(&self) -> Source {
+        Source { file: self.file.clone(), line: self.line }
+    }
+
     /// A fault on this element's line.
     pub(crate) fn fault(&self, message: impl Into<String>, fix: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(message, fix).at_line(self.line)
+        self.source().fault(message, fix)
+    }
+}
+
+/// The name of a document's root element, whatever is wrong further on.
+pub(crate) fn root_name(text: &str) -> Option<String> {
+    let mut reader = quick_xml::Reader::from_str(text);
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(tag) | Event::Empty(tag) => return Some(tag.name().as_ref().into()),
+            Event::Eof => return None,
+            _ => {}
+        }
     }
 }
 

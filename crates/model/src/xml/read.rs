@@ -1,6 +1,7 @@
 //! From quick-xml's events to a tree, within the limits.
 
 use std::error::Error;
+use std::ops::Range;
 
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
@@ -10,7 +11,7 @@ use super::{Element, is_xml_char};
 use crate::Diagnostic;
 use crate::diagnostic::quoted;
 use crate::files::too_large;
-use crate::limits::{MAX_FILE_BYTES, MAX_NESTING, MAX_XML_NODES};
+use crate::limits::{MAX_FILE_BYTES, MAX_MJCF_NESTING, MAX_NESTING, MAX_XML_NODES};
 
 /// Attributes are looked up one by one, which is only quick while they are few.
 const MAX_ATTRIBUTES: usize = 256;
@@ -20,8 +21,9 @@ pub(crate) fn parse(text: &str) -> Result<Element, Diagnostic> {
     if text.len() > MAX_FILE_BYTES {
         return Err(too_large(MAX_FILE_BYTES as u64));
     }
-    let mut tree = Builder { line: 1, ..Builder::default() };
-    tree.read(text.trim_start_matches('\u{feff}'), 0).map_err(|fault| fault.at_line(tree.line))?;
+    let document = text.trim_start_matches('\u{feff}');
+    let mut tree = Builder { line: 1, skipped: text.len() - document.len(), ..Builder::default() };
+    tree.read(document, 0).map_err(|fault| fault.at_line(tree.line))?;
     if let Some(open @ Element { name, .. }) = tree.open.last() {
         let fix = format!("add </{name}>, and check that the file is complete");
         return Err(open.fault(format!("the file ends before this <{name}> is closed"), fix));
@@ -37,6 +39,8 @@ struct Builder {
     entities: Entities,
     nodes: usize,
     line: u32,
+    /// The bytes of the byte-order mark.
+    skipped: usize,
 }
 
 impl Builder {
@@ -48,7 +52,11 @@ impl Builder {
         loop {
             let start = reader.buffer_position() as usize;
             match reader.read_event().map_err(|error| self.malformed(&error))? {
-                Event::Start(tag) => self.start(&tag, depth)?,
+                Event::Start(tag) => {
+                    let span =
+                        self.skipped + start..self.skipped + reader.buffer_position() as usize;
+                    self.start(&tag, span, depth)?;
+                }
                 Event::End(_) => self.end(),
                 Event::Text(text) => self.text(&text)?,
                 Event::CData(text) => self.text(&text)?,
@@ -68,7 +76,12 @@ impl Builder {
         }
     }
 
-    fn start(&mut self, tag: &BytesStart<'_>, depth: usize) -> Result<(), Diagnostic> {
+    fn start(
+        &mut self,
+        tag: &BytesStart<'_>,
+        span: Range<usize>,
+        depth: usize,
+    ) -> Result<(), Diagnostic> {
         let name = checked_name(tag.name().0, &["xml", "xmlns"])?;
         if let Some(root) = &self.root {
             let message = format!("<{name}> stands after the end of the root, <{}>", root.name);
@@ -83,15 +96,17 @@ impl Builder {
         }
         attributes.shrink_to_fit();
         self.nodes += 1 + attributes.len();
-        let passed = if self.open.len() >= MAX_NESTING {
-            format!("elements are nested deeper than the limit of {MAX_NESTING}")
+        let is_mjcf = self.open.first().is_some_and(|root| root.name.starts_with("mujoco"));
+        let deepest = if is_mjcf { MAX_MJCF_NESTING } else { MAX_NESTING };
+        let passed = if self.open.len() >= deepest {
+            format!("elements are nested deeper than the limit of {deepest}")
         } else if self.nodes > MAX_XML_NODES {
             format!("the file passes the limit of {MAX_XML_NODES} elements and attributes")
         } else if attributes.len() > MAX_ATTRIBUTES {
             format!("this element passes the limit of {MAX_ATTRIBUTES} attributes")
         } else {
-            let line = Some(self.line);
-            self.open.push(Element { name, attributes, line, ..Element::default() });
+            let (line, span) = (Some(self.line), (depth == 0).then_some(span));
+            self.open.push(Element { name, attributes, line, span, ..Element::default() });
             return Ok(());
         };
         Err(Diagnostic::new(passed, "look for tags that are repeated or never closed"))

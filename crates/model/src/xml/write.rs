@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 
 use quick_xml::Writer;
-use quick_xml::escape::partial_escape;
+use quick_xml::escape::{escape, partial_escape};
 use quick_xml::events::{BytesText, Event};
 
 use super::{Element, is_xml_char};
@@ -19,6 +19,13 @@ impl Element {
         self.write(&mut out).expect("writing to memory cannot fail");
         let root = String::from_utf8_lossy(out.get_ref()).replace(|c| !is_xml_char(c), "\u{fffd}");
         format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{root}\n")
+    }
+
+    /// Its start tag, which closes itself if `closed`.
+    pub(crate) fn tag(&self, closed: bool) -> String {
+        let spelled = |(name, value): &(String, String)| format!(" {name}=\"{}\"", escape(value));
+        let attributes: String = self.attributes.iter().map(spelled).collect();
+        format!("<{}{attributes}{}>", self.name, if closed { "/" } else { "" })
     }
 
     /// Declares on this element every prefix that is used inside it.

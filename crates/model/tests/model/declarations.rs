@@ -72,7 +72,8 @@ fn each_declaration_counts_only_when_its_own_feature_is_enforced() {
     let lines: Vec<_> =
         file.mechanism.parts().declarations.iter().map(|it| it.source.line).collect();
     assert_eq!(lines, [18, 20, 21, 22].map(Some));
-    for &feature in Feature::ALL.iter().filter(|&&it| it != Feature::Servos) {
+    let only_in_mjcf = [Feature::Servos, Feature::GeneralActuators];
+    for &feature in Feature::ALL.iter().filter(|it| !only_in_mjcf.contains(it)) {
         let file = file.clone().enforcing(&[feature]).unwrap();
         assert_eq!(Vec::from_iter(file.mechanism.features()), [feature]);
         assert_eq!(file.warnings.is_empty(), feature == Feature::Mimic, "{:?}", file.warnings);

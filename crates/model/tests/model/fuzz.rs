@@ -10,7 +10,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::support::*;
-use crate::{declarations, drives};
+use crate::{declarations, drives, mjcf, sdf};
 
 #[rustfmt::skip]
 const SPLICES: &[&str] = &[
@@ -22,6 +22,8 @@ const SPLICES: &[&str] = &[
     "<origin/>", "<limit/>", "<dynamics/>", "<mimic joint='hinge'/>", "<link name='a'/>", "<a b='1'>c</a>",
     "<visual><geometry><box size='1 2 3'/></geometry><material/></visual>",
     "<collision><geometry><mesh filename='package://a/b'/></geometry></collision>",
+    "<freejoint/>", "<joint/>", "<geom size='1'/>", "<frame/>", "<body/>", "<default/>", "<include file='r'/>", " fromto='0 0 0 0 0 1'",
+    " dampratio='1'", " springdamper='1 1'", "<pose/>", "<frame name='f' attached_to='j1'/>", "<model name='m'/>", "::", "__model__",
     "\n[robot.floating_base]\nforce = [[0, 1, 2, 3]]\n", "\neffort = [[0, 1], [1, 2]]\n",
     "\n[boat.inputs]\nwind = [[-0.0, 1, 2]]\n",
 ];
@@ -84,6 +86,20 @@ proptest! {
                 lint(&read).iter().for_each(assert_helpful);
                 roxmltree::Document::parse(&read.text).unwrap();
                 assert_same_robot(&urdf(&read.text).unwrap().robot, &read.robot);
+            }
+            Err(fault) => assert_helpful(&fault),
+        }
+    }
+
+    #[test]
+    fn damaged_mjcf_and_sdf(text in prop_oneof![damaged(mjcf::ARM), damaged(sdf::ARM)]) {
+        let read = |text: &str| RobotFile::parse(text, Path::new("r"));
+        match read(&text) {
+            Ok(first) => {
+                first.lint().iter().for_each(assert_helpful);
+                roxmltree::Document::parse(&first.text).unwrap();
+                let again = read(&first.text).unwrap().mechanism;
+                assert_eq!(again.bodies(), first.mechanism.bodies());
             }
             Err(fault) => assert_helpful(&fault),
         }

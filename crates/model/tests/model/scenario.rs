@@ -101,7 +101,7 @@ fn a_bad_robot_scenario_is_refused_with_its_line_and_a_fix() {
         ("[robot]", "gravity = -9.81\n[robot]", Some(3), "list of 3"),
         ("[robot]", "[tolerence]\n[robot]", Some(3), "did you mean `tolerance`?"),
         ("[robot]\nurdf = \"arm.urdf\"", "", Some(4), "`robot` has no `urdf`"),
-        ("urdf = \"arm.urdf\"", "", Some(3), "add `urdf`"),
+        ("urdf = \"arm.urdf\"", "", Some(3), "add `file"),
         ("arm.urdf", "gone.urdf", Some(4), "no such file"),
         ("arm.urdf", r"C:\my\arm.urdf", Some(4), "single quotes"),
         ("\"arm.urdf\"", "“arm.urdf”", Some(4), "ASCII"),
@@ -118,6 +118,8 @@ fn a_bad_robot_scenario_is_refused_with_its_line_and_a_fix() {
         ("position = 0.5", "effort = [\n[0, 1],\n[1, inf]]", Some(8), "finite"),
         ("position = 0.5", "effort = [\n[0, 1],\n[1, 2, 3]]", Some(8), "list of 3"),
         ("position = 0.5", "[tolerance]\nenergy = 0", Some(7), "must be positive"),
+        ("position = 0.5", "[tolerance]\nmodel = -1e-4", Some(7), "must be positive"),
+        ("position = 0.5", "[tolerance]\nmodel = 1", Some(7), "under 1"),
     ] {
         assert_says(&scenario(edit(SWING, from, to)).unwrap_err(), line, words);
     }

@@ -161,3 +161,12 @@ pub(crate) fn saved_forms(text: &str) -> Vec<Vec<u8>> {
         text.chars().map(|letter| u8::try_from(letter).unwrap()).collect(),
     ]
 }
+
+#[track_caller]
+pub(crate) fn assert_refused<T>(read: Result<T, Diagnostic>, place: &str, words: &str) {
+    let refusal = read.map(drop).unwrap_err().to_string();
+    assert!(
+        refusal.starts_with(place) && refusal.contains(words) && refusal.contains("fix: "),
+        "{refusal}"
+    );
+}

@@ -135,7 +135,6 @@ fn ambiguous_and_impossible_forms_are_refused_on_their_line() {
         ("0 0.2 -0.5", "0 0.2 -0.5 1", 5, "3 numbers"),
         (" izz=\"0.14\"", "", 7, "izz"),
         ("name=\"arm\"", "name=\" \"", 3, "give a name"),
-        ("revolute", "floating", 10, "floating_base"),
         ("revolute", "revolut", 10, "did you mean `revolute`?"),
         ("<parent link=\"base\"/>", "", 10, "no <parent>"),
         ("link=\"base\"", "link=\"bse\"", 11, "did you mean `base`?"),

@@ -4,11 +4,19 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{self, Path};
 
-use model::mechanism::{Body, Joint};
-use model::{Feature, Motion, PrincipalInertia, RobotFile};
+use model::mechanism::{Actuator, Body, Joint};
+use model::{Feature, Format, Mechanism, Motion, PrincipalInertia, RobotFile, Verbatim};
 use nalgebra::UnitQuaternion;
 use serde::Serialize;
 use serde_json::{Value, json};
+
+/// Who makes the engine's model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Maker {
+    Adapter,
+    Importer,
+    User,
+}
 
 #[derive(Serialize)]
 pub(crate) struct Load<'a> {
@@ -16,7 +24,12 @@ pub(crate) struct Load<'a> {
     floating_base: bool,
     bodies: Vec<BodyEntry>,
     joints: Vec<JointEntry>,
-    urdf: UrdfEntry<'a>,
+    urdf: FileEntry<'a>,
+    /// Only where the file is no URDF.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<FileEntry<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    actuators: Vec<ActuatorEntry<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     features: Vec<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -54,21 +67,53 @@ fn is_zero(value: &f64) -> bool {
 }
 
 #[derive(Serialize)]
-struct UrdfEntry<'a> {
+struct ActuatorEntry<'a> {
+    name: &'a str,
+    role: &'static str,
+    gears: &'a [(usize, f64)],
+    gain: f64,
+    bias: [f64; 3],
+    control_range: Option<[f64; 2]>,
+    force_range: Option<[f64; 2]>,
+}
+
+#[derive(Serialize, Clone)]
+struct FileEntry<'a> {
+    format: String,
     path: String,
-    text: &'a str,
+    text: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<&'a str>,
+    /// Only for the file as written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<&'static str>,
     meshes: BTreeMap<&'a str, Option<Cow<'a, str>>>,
 }
 
 impl<'a> Load<'a> {
     /// A stock importer is told only what it cannot take from the text.
-    pub(crate) fn new(robot: &'a RobotFile, stock: bool) -> Self {
-        let mechanism = &robot.mechanism;
+    pub(crate) fn new(robot: &'a RobotFile, maker: Maker, file: Option<&'a Verbatim>) -> Self {
+        let (mechanism, stock) = (&robot.mechanism, maker == Maker::Importer);
         let joints = if stock { robot.joints_beyond_text() } else { mechanism.joints().into() };
         let path = path::absolute(&robot.path).unwrap_or_else(|_| robot.path.clone());
         let meshes = robot.meshes.iter();
         let meshes =
             meshes.map(|mesh| (&*mesh.filename, mesh.path.as_deref().map(Path::to_string_lossy)));
+        let own = FileEntry {
+            format: robot.format.name().to_lowercase(),
+            path: path.to_string_lossy().into_owned(),
+            text: file.map_or(&robot.text, |file| &file.text).into(),
+            model: robot.model.as_deref(),
+            encoding: file.map(|file| file.encoding),
+            meshes: meshes.collect(),
+        };
+        // An adapter may rely on `urdf` being one.
+        let (urdf, file) = if robot.format == Format::Urdf {
+            (own, None)
+        } else {
+            let (format, text) = ("urdf".into(), robot.as_urdf());
+            (FileEntry { format, text, encoding: None, model: None, ..own.clone() }, Some(own))
+        };
         Self {
             name: &mechanism.parts().name,
             floating_base: mechanism.coordinates().floating_base(),
@@ -76,13 +121,31 @@ impl<'a> Load<'a> {
             features: mechanism.features().map(Feature::name).collect(),
             enforced: robot.in_text.features().map(Feature::name).collect(),
             joints: joints.iter().map(JointEntry::from).collect(),
-            urdf: UrdfEntry {
-                path: path.to_string_lossy().into_owned(),
-                text: &robot.text,
-                meshes: meshes.collect(),
-            },
+            actuators: actuators(mechanism, maker != Maker::Adapter),
+            urdf,
+            file,
         }
     }
+
+    pub(crate) fn is_as_written(&self) -> bool {
+        self.file.as_ref().unwrap_or(&self.urdf).encoding.is_some()
+    }
+}
+
+/// A model made from the file is driven through the file's actuators. Matched has the joints' fields.
+fn actuators<'a>(mechanism: &'a Mechanism, from_file: bool) -> Vec<ActuatorEntry<'a>> {
+    let entry = |(index, actuator): (usize, &'a Actuator)| {
+        let Actuator { name, gears, gain, bias, control_range, force_range, .. } = actuator;
+        let is_drive = |joint| from_file && mechanism.actuator_of(joint) == Some(index);
+        let role = match actuator.driven_joint() {
+            Some(joint) if is_drive(joint) => "drive",
+            None if actuator.is_general() => "general",
+            _ => "off",
+        };
+        let (control_range, force_range) = (*control_range, *force_range);
+        ActuatorEntry { name, role, gears, gain: *gain, bias: *bias, control_range, force_range }
+    };
+    mechanism.actuators().iter().enumerate().map(entry).collect()
 }
 
 impl From<&Body> for BodyEntry {
@@ -135,7 +198,9 @@ fn features(joint: &Joint) -> BTreeMap<&'static str, Value> {
         (Feature::SpeedLimits, "speed_limit", json!(joint.speed_cap)),
         (Feature::PositionLimits, "position_limits", json!(stops)),
     ];
-    keys.into_iter().filter(|key| key.0.is_on(joint)).map(|(_, key, value)| (key, value)).collect()
+    let keys =
+        keys.into_iter().filter(|key| key.0.is_on(joint)).map(|(_, key, value)| (key, value));
+    keys.chain(joint.actuator_range.map(|range| ("actuator_range", json!(range)))).collect()
 }
 
 fn wxyz(rotation: &UnitQuaternion<f64>) -> [f64; 4] {

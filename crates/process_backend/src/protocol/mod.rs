@@ -6,8 +6,8 @@ mod request;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use load::Load;
-pub(crate) use reply::{BadReply, Greeting, Refusal, parse, parse_greeting, parse_states};
+pub(crate) use load::{Load, Maker};
+pub(crate) use reply::{BadReply, Greeting, Loaded, Refusal, parse, parse_greeting, parse_states};
 pub(crate) use request::{Drive, Request, Start, Trial};
 
 /// Raised when a change would break an adapter. Added keys do not.

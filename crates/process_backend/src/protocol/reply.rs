@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use backend::Description;
+use backend::{Advice, Description, Fixed, ImportFault, Setup};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use model::States;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 use super::VERSION;
 use crate::tail::excerpt;
@@ -16,6 +17,10 @@ use crate::tail::excerpt;
 pub(crate) enum BadReply {
     /// The adapter says why there is none.
     Refused(Refusal, String),
+    /// What the user has given does not fit, and the adapter says what to do.
+    Misused { message: String, fix: String },
+    /// The importer does not take the file.
+    Import(Box<ImportFault>),
     /// It breaks the protocol. The text completes "the adapter answered with".
     Invalid(String),
 }
@@ -25,6 +30,7 @@ pub(crate) enum BadReply {
 pub(crate) enum Refusal {
     Unsupported,
     Options,
+    Import,
     #[default]
     Failed,
 }
@@ -40,6 +46,22 @@ pub(crate) struct Greeting {
     /// By name. One that this version does not know is never needed.
     #[serde(default)]
     pub(crate) features: Vec<String>,
+    /// That its stock profile imports, by name in lower case. Without the key, URDF alone.
+    pub(crate) formats: Option<Vec<String>>,
+    /// Whether its stock profile takes the user's file as written.
+    #[serde(default)]
+    pub(crate) as_written: bool,
+    #[serde(default)]
+    pub(crate) fixed: Fixed,
+}
+
+/// The reply to `load`.
+#[derive(Debug, Default, Deserialize)]
+pub(crate) struct Loaded {
+    #[serde(flatten)]
+    pub(crate) setup: Setup,
+    #[serde(default)]
+    pub(crate) advice: Vec<Advice>,
 }
 
 /// Reads a reply that may be an error instead.
@@ -49,9 +71,21 @@ pub(crate) fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadReply> {
         error: Option<String>,
         #[serde(default)]
         kind: Refusal,
+        #[serde(default)]
+        fix: Value,
     }
     match parse_object(line)? {
-        Outcome { error: Some(text), kind } => Err(BadReply::Refused(kind, excerpt(&text, 2000))),
+        Outcome { error: Some(text), kind: Refusal::Options, fix: Value::String(fix) } => {
+            Err(BadReply::Misused { message: excerpt(&text, 2000), fix: excerpt(&fix, 2000) })
+        }
+        Outcome { error: Some(text), kind: Refusal::Import, .. } => {
+            let mut fault: Box<ImportFault> = parse_object(line)?;
+            fault.message = excerpt(&text, 2000);
+            Err(BadReply::Import(fault))
+        }
+        Outcome { error: Some(text), kind, .. } => {
+            Err(BadReply::Refused(kind, excerpt(&text, 2000)))
+        }
         Outcome { error: None, .. } => parse_object(line),
     }
 }
@@ -98,10 +132,19 @@ pub(crate) fn parse_greeting(line: &[u8]) -> Result<Greeting, BadReply> {
         protocol: u64,
     }
     match parse(line)? {
-        Versioned { protocol: VERSION } => parse_object(line),
+        Versioned { protocol: VERSION } => parse_object(line).and_then(with_a_usable_step),
         Versioned { protocol } => Err(BadReply::Invalid(format!(
             "protocol version {protocol}, and this harness speaks version {VERSION}"
         ))),
+    }
+}
+
+fn with_a_usable_step(greeting: Greeting) -> Result<Greeting, BadReply> {
+    match greeting.fixed.timestep.filter(|step| !(1e-9..=1.0).contains(step)) {
+        Some(step) => {
+            Err(BadReply::Invalid(format!("a fixed step of {step} s, outside 1e-9 to 1")))
+        }
+        None => Ok(greeting),
     }
 }
 

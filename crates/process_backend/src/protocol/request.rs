@@ -12,7 +12,7 @@ use super::{Load, VERSION};
 #[serde(tag = "op", rename_all = "lowercase")]
 pub(crate) enum Request<'a> {
     Describe { protocol: u64, stock: bool, options: BTreeMap<&'a str, Vec<&'a str>> },
-    Load(Load<'a>),
+    Load(Box<Load<'a>>),
     Reset(Start),
     Step(Drive<'a>),
     Probe { probes: Vec<Trial<'a>> },
@@ -72,6 +72,8 @@ pub(crate) struct Drive<'a> {
     targets: Option<&'a [f64]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     target_velocities: Option<&'a [f64]>,
+    #[serde(skip_serializing_if = "<[f64]>::is_empty")]
+    controls: &'a [f64],
     pub(crate) count: usize,
 }
 
@@ -95,6 +97,7 @@ impl<'a> Drive<'a> {
             torque: torque.into(),
             targets,
             target_velocities,
+            controls: aim.map_or(&[], |aim| &aim.controls),
             count,
         })
     }

@@ -3,8 +3,10 @@
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use backend::{Backend, Description, Engine, EngineError, Model, Options, Probe, Simulation};
-use model::{BaseState, BodyTree, Conditions, Input, State, States, Urdf};
+use backend::{
+    Backend, Description, Engine, EngineError, Model, Options, Probe, Simulation, conventions,
+};
+use model::{BaseState, BodyTree, Conditions, Input, RobotFile, State, States, Urdf};
 use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use process_backend::{Outcome, verify};
 use rapier_backend::Rapier;
@@ -36,6 +38,7 @@ enum Slip {
     VelocityAtCenter,
     WrenchInBase,
     ForceAtCenter,
+    OnlyArticulations,
 }
 
 impl Backend for Slip {
@@ -53,6 +56,9 @@ impl Backend for Slip {
         model: Model<'_>,
     ) -> Result<Box<dyn Simulation>, EngineError> {
         let mut robot = model.urdf.robot.clone();
+        if *self == Self::OnlyArticulations && robot.joints.is_empty() {
+            return Err(EngineError::Unsupported("it needs a joint".into()));
+        }
         for joint in &mut robot.joints {
             match self {
                 Self::NoDamping => joint.damping = 0.0,
@@ -180,37 +186,88 @@ fn a_correct_engine_keeps_every_convention_in_either_precision() {
     assert_eq!(first_broken(Slip::None, "planted:precision=f32"), None);
 }
 
+/// Each slip, the convention that it breaks, and the words that name it.
+const CASES: [(Slip, &str, &str); 24] = [
+    (Slip::NotANumber, "states", "NaN"),
+    (Slip::ExtraState, "states", "3 steps gave 4 states"),
+    (Slip::VelocitiesNotSet, "reset state", "not set"),
+    (Slip::JointsSwapped, "joint order", "in the order of the file"),
+    (Slip::GravityKept, "gravity", "of the reset before"),
+    (Slip::TimestepKept, "timestep", "4e-3 s"),
+    (Slip::EffortsSwapped, "efforts", "swapped"),
+    (Slip::EffortsNegated, "efforts", "sign is reversed"),
+    (Slip::InputOnce, "held input", "only the first step"),
+    (Slip::InputLingers, "held input", "still acts"),
+    (Slip::AxisReversed, "angle sign", "turns the other way"),
+    (Slip::Wrapped, "unwrapped angles", "is wrapped"),
+    (Slip::NoDamping, "damping", "ignored"),
+    (Slip::NoFriction, "friction", "ignored"),
+    (Slip::BatchDrifts, "batches", "state 17 differs"),
+    (Slip::ResetLeaks, "reset", "state 1 differs"),
+    (Slip::ProbesSkipResets, "probes", "state 21 differs"),
+    (Slip::QuaternionLast, "base orientation", "x, y, z, w"),
+    (Slip::QuaternionInverted, "base orientation", "the world to the base"),
+    (Slip::VelocityInBase, "base velocity frame", "in the base's frame"),
+    (Slip::SpinInBase, "base velocity frame", "in the base's frame"),
+    (Slip::VelocityAtCenter, "base origin", "at the centre of mass"),
+    (Slip::WrenchInBase, "wrench frame", "in the base's frame"),
+    (Slip::ForceAtCenter, "wrench point", "at the centre of mass"),
+];
+
 #[test]
 fn the_first_convention_to_break_names_the_slip() {
-    let cases = [
-        (Slip::NotANumber, "states", "NaN"),
-        (Slip::ExtraState, "states", "3 steps gave 4 states"),
-        (Slip::VelocitiesNotSet, "reset state", "not set"),
-        (Slip::JointsSwapped, "joint order", "in the order of the file"),
-        (Slip::GravityKept, "gravity", "of the reset before"),
-        (Slip::TimestepKept, "timestep", "4e-3 s"),
-        (Slip::EffortsSwapped, "efforts", "swapped"),
-        (Slip::EffortsNegated, "efforts", "sign is reversed"),
-        (Slip::InputOnce, "held input", "only the first step"),
-        (Slip::InputLingers, "held input", "still acts"),
-        (Slip::AxisReversed, "angle sign", "turns the other way"),
-        (Slip::Wrapped, "unwrapped angles", "is wrapped"),
-        (Slip::NoDamping, "damping", "ignored"),
-        (Slip::NoFriction, "friction", "ignored"),
-        (Slip::BatchDrifts, "batches", "state 17 differs"),
-        (Slip::ResetLeaks, "reset", "state 1 differs"),
-        (Slip::ProbesSkipResets, "probes", "state 21 differs"),
-        (Slip::QuaternionLast, "base orientation", "x, y, z, w"),
-        (Slip::QuaternionInverted, "base orientation", "the world to the base"),
-        (Slip::VelocityInBase, "base velocity frame", "in the base's frame"),
-        (Slip::SpinInBase, "base velocity frame", "in the base's frame"),
-        (Slip::VelocityAtCenter, "base origin", "at the centre of mass"),
-        (Slip::WrenchInBase, "wrench frame", "in the base's frame"),
-        (Slip::ForceAtCenter, "wrench point", "at the centre of mass"),
-    ];
-    let missed = cases.map(|(slip, convention, words)| match first_broken(slip, "planted") {
+    let missed = CASES.map(|(slip, convention, words)| match first_broken(slip, "planted") {
         Some((name, Outcome::Broken(how))) if name == convention && how.contains(words) => None,
         other => Some(format!("{slip:?}: {other:?}\n")),
     });
     assert_eq!(missed.into_iter().flatten().collect::<String>(), "");
+}
+
+#[test]
+fn an_engine_that_has_only_articulations_is_asked_about_its_base_too() {
+    assert_eq!(first_broken(Slip::OnlyArticulations, "planted"), None);
+}
+
+/// A free chain of three hinges with damping and friction, in which nothing is symmetric.
+fn own_robot() -> RobotFile {
+    let link = |index: usize| {
+        format!(
+            r#"<link name="l{index}"><inertial><origin xyz="0.2 0.1 -0.15"/><mass value="2"/>
+            <inertia ixx="0.1" iyy="0.12" izz="0.15" ixy="0" ixz="0" iyz="0"/></inertial></link>"#
+        )
+    };
+    let joint = |(index, (name, axis)): (usize, (&str, &str))| {
+        format!(
+            r#"<joint name="{name}" type="continuous"><parent link="l{index}"/>
+            <child link="l{}"/><origin xyz="0.3 0 0.1"/><axis xyz="{axis}"/>
+            <dynamics damping="0.2" friction="0.05"/></joint>"#,
+            index + 1
+        )
+    };
+    let joints = [("hinge", "1 0 0"), ("elbow", "0 1 0"), ("wrist", "0 0 1")].into_iter();
+    let parts: String = (0..4).map(link).chain(joints.enumerate().map(joint)).collect();
+    let text = format!(r#"<robot name="own">{parts}</robot>"#);
+    RobotFile::parse(&text, "own.urdf".as_ref()).unwrap().with_floating_base(true)
+}
+
+fn not_kept_on_its_own_robot(slip: Slip, spec: &str) -> Vec<&'static str> {
+    let engine = Engine::new(Arc::new(slip), spec.parse().unwrap()).unwrap();
+    let mut conventions = judge::verify_conventions(&engine, &own_robot());
+    conventions.retain(|it| it.outcome != conventions::Outcome::Kept);
+    assert!(
+        conventions.iter().all(|it| matches!(it.outcome, conventions::Outcome::Broken(_))),
+        "{conventions:?}"
+    );
+    conventions.iter().map(|it| it.name).collect()
+}
+
+#[test]
+fn each_slip_breaks_its_convention_on_the_engines_own_robot() {
+    for spec in ["planted", "planted:precision=f32"] {
+        assert_eq!(not_kept_on_its_own_robot(Slip::None, spec), [""; 0], "{spec}");
+    }
+    for (slip, convention, _) in CASES {
+        let broken = not_kept_on_its_own_robot(slip, "planted");
+        assert!(broken.contains(&convention), "{slip:?} breaks only {broken:?}");
+    }
 }

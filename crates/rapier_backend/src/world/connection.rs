@@ -12,6 +12,8 @@ pub(crate) struct Dof {
     /// The joint's place in states and inputs.
     pub(crate) index: usize,
     pub(crate) motion: Motion,
+    /// The joint's position where Rapier's coordinate is zero: MJCF's `ref`, as it is imported.
+    pub(crate) zero: f64,
 }
 
 impl Dof {

@@ -13,7 +13,7 @@ use crate::overrides::MOTOR_MODEL;
 use crate::settings::Settings;
 
 impl Scene {
-    /// Gives each joint the features that it has in `joints`.
+    /// Gives each joint the features that it has in `joints`, and leaves an importer's others.
     pub(super) fn fit(&mut self, joints: &[Joint], settings: &Settings) -> Result<(), EngineError> {
         let set = &mut self.sets.multibody_joints;
         let mut places: Vec<(Dof, Slot)> = moving(&self.connections)
@@ -21,11 +21,19 @@ impl Scene {
             .collect();
         places.sort_by_key(|(dof, _)| dof.index);
         for (joint, &(dof, slot)) in joints.iter().zip(&places) {
-            slot.multibody_mut(set).armature_mut()[slot.offset] = real(joint.armature);
-            let own = slot.joint_mut(set);
-            own.set_spring(dof.axis() as usize, real(joint.stiffness), real(joint.spring_position));
+            if joint.armature != 0.0 {
+                slot.multibody_mut(set).armature_mut()[slot.offset] = real(joint.armature);
+            }
+            let (own, own_position) = (slot.joint_mut(set), |position| real(position - dof.zero));
+            if joint.stiffness != 0.0 {
+                own.set_spring(
+                    dof.axis() as usize,
+                    real(joint.stiffness),
+                    own_position(joint.spring_position),
+                );
+            }
             if let Some(stops) = joint.stops {
-                own.data.set_limits(dof.axis(), stops.map(real));
+                own.data.set_limits(dof.axis(), stops.map(own_position));
             }
         }
         self.add_motors(joints, &places, settings);
@@ -78,7 +86,7 @@ impl Scene {
                 dof2: 0,
                 axis2: dof.axis() as usize,
                 coeff: real(coupling.multiplier),
-                offset: real(coupling.offset),
+                offset: real(coupling.offset + coupling.multiplier * leader_dof.zero - dof.zero),
             });
         }
         Ok(())

@@ -25,7 +25,9 @@ pub(super) fn clear(world: &mut PhysicsWorld) {
 pub(super) fn add_efforts(world: &mut PhysicsWorld, scene: &Scene, efforts: &[f64]) {
     let bodies = &mut world.bodies;
     for (joint, dof) in moving(&scene.connections) {
-        if scene.motors.iter().any(|motor| motor.carries_effort_of(dof)) {
+        if scene.motors.iter().any(|motor| motor.carries_effort_of(dof))
+            || scene.actuators.iter().any(|own| own.carry_effort_of(dof.index))
+        {
             continue;
         }
         let effort = joint.axis(bodies) * real(efforts[dof.index]);

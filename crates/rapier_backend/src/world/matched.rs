@@ -31,7 +31,7 @@ pub(crate) fn load_matched(mechanism: &Mechanism, settings: &Settings) -> Loaded
     let mounts = settings.mounts(mechanism.joints().len());
     for (index, joint) in mechanism.joints().iter().enumerate() {
         let child = scene.sets.bodies.insert(RigidBodyBuilder::dynamic());
-        let dof = Dof { index, motion: joint.motion() };
+        let dof = Dof { index, motion: joint.motion(), zero: 0.0 };
         let (mut parent, mut data) = (handles[joint.parent], generic_joint(joint));
         if mounts && joint.motion() == Motion::Turn && scene.sets.bodies[parent].is_dynamic() {
             parent = add_mount(&mut scene, parent, std::mem::take(&mut data.local_frame1));

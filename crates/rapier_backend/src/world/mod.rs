@@ -20,4 +20,5 @@ use super::rapier;
 #[allow(unused_imports, reason = "the importer needs `Connection` in f32 only")]
 pub(crate) use connection::{Connection, Dof};
 pub(crate) use matched::load_matched;
-pub(crate) use scene::Scene;
+#[allow(unused_imports, reason = "likewise")]
+pub(crate) use scene::{Actuators, Scene};

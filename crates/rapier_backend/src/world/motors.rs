@@ -53,7 +53,8 @@ impl Motor {
         let substep = widen(solver.dt) / solver.num_solver_iterations as f64;
         let stiffness = self.kp.max(LEAST_STIFFNESS);
         let damping = self.kd.max(LEAST_GAIN / substep.min(1.0) - substep * stiffness);
-        let (mut position, velocity) = (targets.positions[index], targets.velocities[index]);
+        let (mut position, velocity) =
+            (targets.positions[index] - self.dof.zero, targets.velocities[index]);
         if self.model == MotorModel::ForceBased {
             // Rapier moves the target on at the target velocity during a step, and ours is held.
             position -= substep * velocity;

@@ -68,7 +68,7 @@ pub(super) fn write(world: &mut PhysicsWorld, connections: &[Connection], state:
     let joints = &mut world.multibody_joints;
     for (connection, dof) in moving(connections) {
         let slot = Slot::of(joints, connection.child);
-        slot.joint_mut(joints).apply_displacement(&[real(state.positions[dof.index])]);
+        slot.joint_mut(joints).apply_displacement(&[real(state.positions[dof.index] - dof.zero)]);
         slot.multibody_mut(joints).generalized_velocity_mut()[slot.offset] =
             real(state.velocities[dof.index]);
     }
@@ -84,7 +84,7 @@ pub(super) fn read(
     let joints = &world.multibody_joints;
     for (connection, dof) in moving(connections) {
         let slot = Slot::of(joints, connection.child);
-        positions[dof.index] = widen(slot.joint(joints).coords()[dof.axis() as usize]);
+        positions[dof.index] = widen(slot.joint(joints).coords()[dof.axis() as usize]) + dof.zero;
         // A sleeping multibody stands still, but keeps the velocities that it fell asleep with.
         let asleep = world.bodies[connection.child].is_sleeping();
         let velocity = slot.multibody(joints).generalized_velocity()[slot.offset];

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use backend::Setup;
+use backend::{Advice, Setup};
 use model::mechanism::Joint;
-use model::{Feature, Mechanism};
+use model::{Feature, Mechanism, Targets};
 
 use super::connection::{Connection, Dof};
 use super::motors::Motor;
@@ -62,6 +62,14 @@ impl Sets {
     }
 }
 
+/// Actuators that an importer has made.
+pub(crate) trait Actuators: Send {
+    /// Whether the effort of the joint with this index goes through one of them.
+    fn carry_effort_of(&self, joint: usize) -> bool;
+
+    fn command(&self, world: &mut PhysicsWorld, targets: &Targets, efforts: &[f64]);
+}
+
 /// What a profile builds, and what every reset starts from.
 #[derive(Default)]
 pub(crate) struct Scene {
@@ -69,6 +77,8 @@ pub(crate) struct Scene {
     pub(crate) joints: Joints,
     pub(crate) connections: Vec<Connection>,
     pub(super) motors: Vec<Motor>,
+    /// An MJCF file's own, if it was imported.
+    pub(crate) actuators: Option<Box<dyn Actuators>>,
     /// The root link's body, if the base floats.
     pub(crate) free_base: Option<RigidBodyHandle>,
     /// The root link's origin in its body's frame.
@@ -77,6 +87,7 @@ pub(crate) struct Scene {
     /// Whether some constraint disturbs another, so that one pass does not solve them.
     pub(super) coupled: bool,
     pub(crate) setup: Setup,
+    pub(crate) advice: Vec<Advice>,
 }
 
 impl Scene {
@@ -113,7 +124,9 @@ impl Scene {
             body.recompute_mass_properties_from_colliders(&self.sets.colliders);
         }
         // Stops, springs and couplings can all move a robot from zero, so none may act in that step.
-        if self.joints == Joints::Multibody && !mechanism.has(Feature::PositionLimits) {
+        // The importer of MJCF has fitted them all already.
+        let is_bare = !mechanism.has(Feature::PositionLimits) && self.actuators.is_none();
+        if self.joints == Joints::Multibody && is_bare {
             self.sets.settle(self.parameters);
         }
         if self.joints == Joints::Multibody {

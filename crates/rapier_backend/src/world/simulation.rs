@@ -1,6 +1,6 @@
 //! Resetting, stepping and recording.
 
-use backend::{EngineError, Setup, Simulation};
+use backend::{Advice, EngineError, Setup, Simulation};
 use model::{Conditions, Coordinates, Input, State, States, Targets};
 
 use super::base::FreeBase;
@@ -54,6 +54,10 @@ impl Simulation for RapierSimulation {
         self.robot.scene.setup.clone()
     }
 
+    fn advice(&self) -> Vec<Advice> {
+        self.robot.scene.advice.clone()
+    }
+
     fn reset(&mut self, conditions: &Conditions, state: &State) -> Result<(), EngineError> {
         self.run = None;
         if state.coordinates() != self.robot.coordinates
@@ -95,6 +99,9 @@ impl Simulation for RapierSimulation {
         panics::contain("stepping", || {
             for motor in &self.robot.scene.motors {
                 motor.command(&mut run.world, &self.targets, &input.efforts);
+            }
+            if let Some(actuators) = &self.robot.scene.actuators {
+                actuators.command(&mut run.world, &self.targets, &input.efforts);
             }
             let input = forces::any(input).then_some(input);
             for _ in 0..count {

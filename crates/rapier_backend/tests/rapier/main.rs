@@ -6,7 +6,9 @@
     reason = "tests keep the released names working"
 )]
 
+mod advice;
 mod bare_drives;
+mod bare_mjcf;
 mod bare_rapier;
 mod drives;
 mod failures;

@@ -5,7 +5,9 @@ use std::path::Path;
 use results::Problem;
 use results::record::{Change, Results};
 
+use crate::diff::{Account, Entry};
 use crate::outcome::{Outcome, Outcomes, Standing, grouped, run_title};
+use crate::pair::PairOutcome;
 use crate::reason::change_lines;
 use crate::text::{self, one_line};
 
@@ -38,8 +40,9 @@ pub fn github_annotations(results: &Results) -> String {
         let placed = scenario.warnings.iter().filter(|warning| warning.line.is_some());
         placed.map(|warning| of_problem(Level::Warning, &scenario.name, warning))
     });
-    let all =
-        incomplete.chain(outcomes.runs.iter().flat_map(of_run)).chain(vanished).chain(warnings);
+    let (runs, pairs) =
+        (outcomes.runs.iter().flat_map(of_run), outcomes.pairs.iter().flat_map(of_pair));
+    let all = incomplete.chain(runs).chain(pairs).chain(vanished).chain(warnings);
     let mut alike = grouped(all, |it| (it.level, it.file, it.line, it.body.clone()));
     alike.sort_by_key(|(_, members)| members[0].level);
     let commands = alike.iter().map(|(_, members)| command(&members[0], members.len() - 1));
@@ -61,6 +64,29 @@ fn of_run<'a>(outcome: &Outcome<'a>) -> Vec<Annotation<'a>> {
         body: with_fix(&reason.message, reason.fix),
     });
     outcome.regressions().map(|change| of_change(change, outcome.file())).chain(reasons).collect()
+}
+
+fn of_pair<'a>(pair: &PairOutcome<'a>) -> Vec<Annotation<'a>> {
+    let diff = pair.diff;
+    if pair.standing != Standing::Fail {
+        return pair
+            .regressions
+            .iter()
+            .map(|change| of_change(change, Some(&diff.b.file)))
+            .collect();
+    }
+    let of_entry = |entry: Entry<'a>| {
+        let place = entry.members[0].place_b.as_ref().or(entry.members[0].place_a.as_ref());
+        let sentence = format!("{}: {}", entry.subject, entry.change);
+        Annotation {
+            level: Level::Error,
+            file: place.map(|place| &*place.file),
+            line: place.and_then(|place| place.line),
+            title: format!("different: {}", run_title(&diff.name, "")),
+            body: std::iter::once(sentence).chain(entry.details()).collect(),
+        }
+    };
+    Account::of(diff).entries.into_iter().map(of_entry).collect()
 }
 
 fn of_change<'a>(change: &Change, file: Option<&'a str>) -> Annotation<'a> {

@@ -1,13 +1,12 @@
 //! `summary.md`, small enough for a comment on a pull request.
 
+use super::markup::{self, code, plain, prose, section};
+use crate::diff::pair_markdown;
 use crate::honours;
-use crate::outcome::{Outcome, Outcomes, Standing};
+use crate::outcome::{Outcome, Outcomes};
 use crate::reason::{SharedChange, Trouble, change_sentence, effect_word};
-use crate::text::{self, counted, one_line, placed};
+use crate::text::{self, counted, placed};
 
-/// The bytes that each section may take. GitHub allows a comment 65,536 characters.
-const SECTION_BYTES: usize = 12_000;
-const LONGEST_SENTENCE: usize = 600;
 const MOST_MESSAGES: usize = 4;
 const MOST_ENGINES: usize = 12;
 
@@ -22,32 +21,15 @@ pub(crate) fn summary(outcomes: &Outcomes) -> String {
     let changes = outcomes.shared_changes();
     page += &section("Against the baseline", "", changes.iter().map(change).collect());
     page += &section("Causes and fixes", "", outcomes.troubles().iter().map(trouble).collect());
-    page + &matrix(outcomes) + &honours(outcomes)
+    let pairs = outcomes.pairs.iter().map(|pair| pair_markdown(pair.diff, pair.standing));
+    page += &section("Pairs of files", "", pairs.collect());
+    let notes = outcomes.notes().into_iter().map(|it| entry(&text::name(it.engine), &it.messages));
+    page + &matrix(outcomes) + &section("Notes", "", notes.collect()) + &honours(outcomes)
 }
 
 fn honours(outcomes: &Outcomes) -> String {
     let Some(table) = outcomes.honours() else { return String::new() };
-    let line = |row: &Vec<String>| {
-        format!("|{}\n", row.iter().map(|cell| format!(" {} |", plain(cell))).collect::<String>())
-    };
-    let opening = format!("{}|{}\n", line(&table.headings), "---|".repeat(table.headings.len()));
-    section(honours::TITLE, &opening, table.rows.iter().map(line).collect())
-}
-
-/// As many entries as fit, and a count of the rest.
-fn section(heading: &str, opening: &str, entries: Vec<String>) -> String {
-    if entries.is_empty() {
-        return String::new();
-    }
-    let mut body = opening.to_owned();
-    for (index, entry) in entries.iter().enumerate() {
-        if body.len() + entry.len() > SECTION_BYTES {
-            body += &format!("\nAnd {} more in `index.html`.\n", entries.len() - index);
-            break;
-        }
-        body += entry;
-    }
-    format!("\n### {heading}\n\n{body}")
+    markup::table(honours::TITLE, &table.headings, &table.rows)
 }
 
 fn change(shared: &SharedChange) -> String {
@@ -66,15 +48,20 @@ fn change(shared: &SharedChange) -> String {
 }
 
 fn trouble(trouble: &Trouble) -> String {
-    let mut entry = format!("- **{}**\n", plain(&trouble.title()).trim_end());
-    for (message, scenarios) in trouble.messages.iter().take(MOST_MESSAGES) {
+    entry(&trouble.title(), &trouble.messages) + &detail("Fix", trouble.fix)
+}
+
+/// A title, and each message after the scenarios that have it.
+fn entry(title: &str, messages: &[(String, Vec<&str>)]) -> String {
+    let mut entry = format!("- **{}**\n", plain(title).trim_end());
+    for (message, scenarios) in messages.iter().take(MOST_MESSAGES) {
         entry +=
             &format!("  - In {}: {}\n", plain(&text::some_names(scenarios, 3)), prose(message));
     }
-    if let more @ 1.. = trouble.messages.len().saturating_sub(MOST_MESSAGES) {
+    if let more @ 1.. = messages.len().saturating_sub(MOST_MESSAGES) {
         entry += &format!("  - And {more} more.\n");
     }
-    entry + &detail("Fix", trouble.fix)
+    entry
 }
 
 fn detail(label: &str, words: &str) -> String {
@@ -105,50 +92,13 @@ fn matrix(outcomes: &Outcomes) -> String {
 }
 
 fn cell(outcome: &Outcome) -> String {
-    let mark = match outcome.standing {
-        Standing::Pass => "✅",
-        Standing::Known => "🟡",
-        Standing::Fail | Standing::Worse => "❌",
-        Standing::Error | Standing::Unsupported => "⚠️",
-    };
-    match outcome.causes().as_str() {
+    let mark = markup::mark(outcome.standing);
+    let verdict = match outcome.causes().as_str() {
         "" => format!("{mark} {}", outcome.standing.word()),
         causes => format!("{mark} {}: {}", outcome.standing.word(), plain(causes)),
+    };
+    match outcome.compared().as_str() {
+        "" => verdict,
+        compared => format!("{verdict} ({compared})"),
     }
-}
-
-/// A sentence whose `quoted` parts become code, and whose other parts stay text.
-fn prose(words: &str) -> String {
-    let line = text::shortened(&one_line(words), LONGEST_SENTENCE);
-    let part = |(is_code, part)| if is_code { code(part) } else { plain(part) };
-    text::quoted_parts(&line).into_iter().map(part).collect()
-}
-
-/// Code, or escaped text where a careless renderer could mistake the code for markup.
-fn code(words: &str) -> String {
-    let line = text::shortened(words, LONGEST_SENTENCE);
-    if line.contains(['`', '<']) { plain(&line) } else { format!("`{line}`") }
-}
-
-/// Text that starts no markup, link, emoji or mention.
-fn plain(words: &str) -> String {
-    let characters: Vec<char> = text::printable(words).chars().collect();
-    let is_letter = |index: usize| characters.get(index).is_some_and(|c| c.is_alphanumeric());
-    let mut out = String::new();
-    for (index, &character) in characters.iter().enumerate() {
-        match character {
-            '<' => out += "&lt;",
-            '>' => out += "&gt;",
-            '&' => out += "&amp;",
-            '_' if index > 0 && is_letter(index - 1) && is_letter(index + 1) => out.push('_'),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => out.extend(['\\', character]),
-            // GitHub finds mentions and bare links after it has undone escapes. A word joiner,
-            // which does not show, stops it.
-            '@' | '#' => out.extend([character, '\u{2060}']),
-            ':' if characters.get(index + 1) == Some(&'/') => out += ":\u{2060}",
-            '.' if out.ends_with("www") => out += "\u{2060}.",
-            _ => out.push(character),
-        }
-    }
-    out
 }

@@ -3,6 +3,7 @@
 mod github;
 mod junit;
 mod markdown;
+pub(crate) mod markup;
 
 pub use github::github_annotations;
 pub(crate) use junit::write_junit;

@@ -12,6 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use model::Diagnostic;
 use rayon::prelude::*;
+use results::diff::Diff;
 use results::record::{Results, Run, ScenarioRecord};
 
 pub use atomic::write_atomically;
@@ -184,6 +185,18 @@ impl ReportFolder {
         self.staging.stage(PAGE, |out| {
             page::write_convergence_page(title, sweeps, tolerance, &plots, out)
         })?;
+        self.publish()
+    }
+
+    /// Finishes with a comparison of two robot files in place of results: `diff.json`,
+    /// `summary.md`, `plots/motions.svg` and `index.html`.
+    pub fn finish_diff(self, diff: &Diff) -> Result<(), Diagnostic> {
+        self.write("diff.json", diff.to_json())?;
+        self.write(SUMMARY, crate::diff_markdown(diff))?;
+        if let Some(svg) = plot::diff_plot(diff) {
+            self.write("plots/motions.svg", svg)?;
+        }
+        self.staging.stage(PAGE, |out| page::write_diff_page(diff, out))?;
         self.publish()
     }
 

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod convergence;
+mod diff;
 mod run;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use bundle::pack;
 pub(crate) use convergence::write_convergence_page;
+pub(crate) use diff::write_diff_page;
 
 use crate::folder::stem;
 use crate::outcome::{Outcome, Outcomes};

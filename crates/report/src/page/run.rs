@@ -50,7 +50,8 @@ impl<'a> Outcome<'a> {
     /// A finding's place and values, as far as it has them.
     pub(super) fn facts(&self, finding: &Finding) -> Vec<(&'static str, String)> {
         let precise = |value| text::rounded(value, 5);
-        let place = |line| format!("{}:{line}", self.file().unwrap_or("line"));
+        let place =
+            |line| format!("{}:{line}", finding.file.as_deref().or(self.file()).unwrap_or("line"));
         let facts = [
             ("joint", finding.joint.clone()),
             ("link", finding.link.clone()),

@@ -3,6 +3,7 @@
 mod axis;
 mod boat;
 mod convergence;
+mod diff;
 mod drive;
 mod figure;
 mod motion;
@@ -13,6 +14,7 @@ mod thin;
 
 pub(crate) use convergence::convergence_plots;
 pub use convergence::{Sweep, SweepPoint};
+pub(crate) use diff::diff_plot;
 pub(crate) use motion::{motion_plots, overview};
 pub(crate) use pen::engine_colors;
 

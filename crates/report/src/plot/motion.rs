@@ -86,7 +86,12 @@ fn ranked_coordinates<'a>(view: &MotionView<'a>) -> Vec<&'a Coordinate> {
             joint.is_some() && joint == column.strip_suffix(".position")
         });
         let errors = view.engines.iter().map(|engine| {
-            let horizon = engine.checks.iter().filter_map(|check| check.horizon).reduce(f64::max);
+            let horizon = engine
+                .checks
+                .iter()
+                .filter(|check| check.column.is_some())
+                .filter_map(|check| check.horizon)
+                .reduce(f64::max);
             let both = truth().zip(pairs(engine.table, "time", column));
             let compared = both.take_while(|(truth, _)| horizon.is_none_or(|end| truth.0 <= end));
             compared.map(|(truth, engine)| (truth.1 - engine.1).abs()).fold(0.0, f64::max)

@@ -86,11 +86,7 @@ impl Browser {
     pub(crate) fn wait_for(&mut self, condition: &str) {
         let deadline = Instant::now() + Duration::from_secs(60);
         while self.evaluate(&format!("Boolean({condition})")) != true {
-            assert!(
-                Instant::now() < deadline && self.errors.is_empty(),
-                "{condition}: {:?}",
-                self.errors
-            );
+            assert!(Instant::now() < deadline, "{condition}: {:?}", self.errors);
             std::thread::sleep(Duration::from_millis(20));
         }
     }

@@ -34,9 +34,14 @@ fn tell(scenarios: &[&str], adjust: impl FnOnce(Results) -> Results) -> Told {
 fn a_failure_comes_with_its_cause_fix_and_line() {
     let told = tell(&["swing"], |results| results);
     let expected = "\
-scenario  engine      verdict  position error  tolerance used  cause
-swing     good        pass     3.99e-3            40% angle
-swing     good:stock  fail     0.699            69.9× angle    damping
+scenario  engine      verdict  compared  position error  tolerance used  cause
+swing     good        pass     3 of 4 s  3.99e-3            40% angle
+swing     good:stock  fail     3 of 4 s  0.699            69.9× angle    damping
+
+notes on good
+  in swing: the mesh of pivot was left out
+notes on good:stock
+  in swing: the mesh of pivot was left out
 
 fail: damping in good:stock
   in swing: Joint `pivot` is damped.
@@ -47,10 +52,26 @@ fail: damping in good:stock
     assert_eq!(told.terminal, expected);
     assert_eq!(told.junit, ["pass", "failure"]);
     assert!(told.summary.starts_with("## ❌") && told.summary.contains("Fix: Set it to zero."));
-    assert!(told.summary.contains("| swing | ✅ pass | ❌ fail: damping |"), "{}", told.summary);
+    let row = "| swing | ✅ pass (3 of 4 s) | ❌ fail: damping (3 of 4 s) |";
+    assert!(told.summary.contains(row), "{}", told.summary);
     let annotation = "::error file=urdf/rod.urdf,line=12,title=damping%3A swing in good%3Astock::\
                       Joint `pivot` is damped.%0Afix: Set it to zero.\n";
     assert_eq!(told.annotations, annotation);
+}
+
+#[test]
+fn a_pass_comes_with_its_restarts_and_with_each_note_once() {
+    let told = tell(&["a", "b"], |mut results| {
+        for run in results.runs.iter_mut().filter(|run| run.engine == "good") {
+            run.notes.push("A mesh was left out.".into());
+            run.metrics.insert("restarted_seconds".into(), 0.5);
+        }
+        results
+    });
+    for text in [told.terminal, told.summary] {
+        assert!(text.contains("3 of 4 s + 0.5 restarted"), "{text}");
+        assert_eq!(text.matches("n a, b: A mesh was left out.").count(), 1, "{text}");
+    }
 }
 
 #[test]

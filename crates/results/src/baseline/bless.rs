@@ -10,9 +10,8 @@ use super::inputs::Inputs;
 use super::{Baseline, identity};
 use crate::Effect;
 use crate::record::{Results, Run, ScenarioRecord};
-use crate::run::is_first_method;
 
-/// What blessing did, in numbers of runs.
+/// What blessing did, in numbers of runs and pairs of files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub struct Blessing {
@@ -36,7 +35,7 @@ impl Baseline {
     /// If two runs would share an entry. Nothing is changed then.
     pub fn accept(&mut self, results: &Results) -> Result<Blessing, Diagnostic> {
         check_distinct(results)?;
-        let vanished = self.vanished(&results.selection);
+        let vanished = self.vanished(results);
         let vanished: Vec<(String, String)> = vanished
             .iter()
             .map(|(scenario, run)| (scenario.name.clone(), run.engine.clone()))
@@ -65,10 +64,10 @@ impl Baseline {
         }
         self.scenarios
             .sort_by(|a, b| (&a.name, &a.runs[0].engine).cmp(&(&b.name, &b.runs[0].engine)));
+        self.accept_pairs(results, &mut blessing);
         // The oldest format that holds it, so that older harnesses read it for as long as they can.
-        let is_plain =
-            self.runs().all(|(_, run)| is_first_method(&run.method) && run.honours.is_empty());
-        self.format = if is_plain { 1 } else { 2 };
+        let of_runs = self.runs().map(|(_, run)| run.oldest_format()).max().unwrap_or(1);
+        self.format = if self.pairs.is_empty() { of_runs } else { 4 };
         Ok(blessing)
     }
 
@@ -83,7 +82,7 @@ impl Baseline {
         self.remove(&scenario.name, &run.engine);
         let mut collection = None;
         for blessed in self.scenarios.iter_mut().filter(|blessed| blessed.name == scenario.name) {
-            if blessed.inputs.edits(&inputs).is_empty() {
+            if blessed.inputs.differences(&inputs, [run.method; 2]).is_empty() {
                 return blessed.runs.push(run);
             }
             collection.clone_from(&blessed.collection);

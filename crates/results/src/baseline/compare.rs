@@ -1,21 +1,15 @@
 //! What has changed since a baseline, and whether that is for the worse.
 
+use backend::Precision;
+
 use super::Baseline;
-use super::entry::{BlessedFinding, BlessedRun, motion_key};
-use super::inputs::{Edit, Inputs};
+use super::entry::BlessedRun;
+use super::faults::Behaviour;
+use super::inputs::Inputs;
 use crate::record::{
-    Change, ChangeKind as Kind, CheckKind, Enforcement, Gate, Part, Results, Run, ScenarioRecord,
+    Change, ChangeKind as Kind, Enforcement, Gate, Part, Quantity, Results, Run, ScenarioRecord,
 };
-use crate::{Effect, Trace, Verdict};
-
-/// An error has changed once it moves by this share of itself, and by more than round-off can.
-const NOISE_MARGIN: f64 = 0.02;
-
-/// Velocities and energies feel round-off more than positions do.
-const DERIVED_NOISE: f64 = 10.0;
-
-/// An edit of every link is told by its first few.
-const MOST_EDITS_SHOWN: usize = 8;
+use crate::{Effect, Verdict};
 
 /// How results are held to a baseline.
 #[derive(Debug, Clone, Default)]
@@ -51,7 +45,7 @@ impl Baseline {
                 .into(),
             ..options.change(Effect::Note, Kind::Harness, "method revision", old, new)
         });
-        let vanished = self.vanished(&results.selection).into_iter().map(|(scenario, run)| {
+        let vanished = self.vanished(results).into_iter().map(|(scenario, run)| {
             let (effect, reason) = if results.has_retired(scenario, run) {
                 (Effect::Note, "it is no longer in the built-in suite")
             } else {
@@ -64,13 +58,14 @@ impl Baseline {
                 ..options.change(effect, Kind::Vanished, "run", run.verdict, "vanished")
             }
         });
-        let changes = notice.into_iter().chain(changes).chain(vanished).collect();
+        let pairs = self.gate_pairs(results, options);
+        let changes = notice.into_iter().chain(changes).chain(vanished).chain(pairs).collect();
         Gate { baseline: options.baseline.clone(), strict: options.strict, changes }
     }
 }
 
 impl GateOptions {
-    fn change(
+    pub(super) fn change(
         &self,
         effect: Effect,
         kind: Kind,
@@ -86,12 +81,12 @@ impl GateOptions {
 
 /// One run beside its entry in the baseline.
 pub(super) struct Comparison<'a> {
-    run: &'a Run,
-    scenario: &'a ScenarioRecord,
-    new: BlessedRun,
-    options: &'a GateOptions,
+    pub(super) run: &'a Run,
+    pub(super) scenario: &'a ScenarioRecord,
+    pub(super) new: BlessedRun,
+    pub(super) options: &'a GateOptions,
     /// The likely reason for whatever has changed.
-    reason: String,
+    pub(super) reason: String,
     changes: Vec<Change>,
 }
 
@@ -136,18 +131,27 @@ impl<'a> Comparison<'a> {
             self.note(Effect::Note, Kind::EngineVersion, "engine version", was, is);
         }
         let new = Inputs::new(&self.scenario.inputs);
-        let mut edits = inputs.edits(&new);
-        if revised && self.scenario.is_built_in() && !edits.is_empty() {
+        let edits = inputs.edits(&new, [old.method, self.run.method]);
+        let (edited, retuned) = (!edits.physical.is_empty(), !edits.tolerances.is_empty());
+        if revised && self.scenario.is_built_in() && edited {
             return self.new_to_the_suite(old.verdict, upgraded && old.verdict == Verdict::Pass);
         }
-        let earlier = old.method.min(self.run.method);
-        edits.retain(|edit| !revised || edit.key.quantity().first_method() <= earlier);
         self.inputs(&edits);
         // Errors on other inputs say nothing of the engine.
-        let comparable =
-            edits.is_empty() && ![old.verdict, self.run.verdict].contains(&Verdict::Unsupported);
+        let comparable = !edited
+            && !edits.base_frame_moved
+            && ![old.verdict, self.run.verdict].contains(&Verdict::Unsupported);
         let moved = comparable.then(|| self.largest_move(old, revised)).flatten();
-        let only_revised = revised && !upgraded && edits.is_empty() && moved.is_none();
+        let suspects = [
+            upgraded.then(|| format!("the engine went from {was} to {is}")),
+            (!edits.frames.is_empty())
+                .then(|| "massless frames have changed, and an engine may give them mass".into()),
+            (edits.contacts.iter().any(|edit| *edit.key.quantity() == Quantity::CollisionShapes))
+                .then(|| "collision shapes have changed, and an importer may weigh them".into()),
+            retuned.then(|| "a tolerance has changed".into()),
+        ];
+        let suspects: Vec<String> = suspects.into_iter().flatten().collect();
+        let only_revised = revised && !edited && suspects.is_empty() && moved.is_none();
         let stricter = old.method < self.run.method
             && (old.verdict, self.run.verdict) == (Verdict::Pass, Verdict::Fail);
         self.reason = match only_revised {
@@ -155,53 +159,59 @@ impl<'a> Comparison<'a> {
                                  has corrected a false pass"
                 .into(),
             true => "another revision of the harness blessed this run".into(),
-            _ if !edits.is_empty() => "the physical inputs have changed".into(),
-            _ if upgraded => format!("the engine went from {was} to {is}"),
+            _ if edited => "the physical inputs have changed".into(),
+            _ if !suspects.is_empty() => suspects.join("; "),
+            _ if stricter => "the engine moves otherwise: either the harness now gives it your \
+                              file in another way and the pass was false, or it is another build"
+                .into(),
+            _ if revised => "the engine moves otherwise: either the harness now sets it up in \
+                             another way, or it is another build"
+                .into(),
             _ => "the inputs and the engine's version are the same, so look at how the engine is \
                   built or set up"
                 .into(),
         };
-        self.verdict(old.verdict, only_revised);
-        if !revised && old.verdict == self.run.verdict && old.verdict != Verdict::Pass {
-            for check in &self.new.failed_checks - &old.failed_checks {
-                self.note(Effect::Worse, Kind::Check, format!("check {check}"), "pass", "fail");
-            }
+        self.verdict(old.verdict, only_revised, retuned);
+        if self.new.model_unchecked && !old.model_unchecked {
+            self.note(Effect::Worse, Kind::Check, "check model", "done", "not done");
         }
         if let Some((time, before, now)) = moved {
             let effect = if self.options.strict { Effect::Worse } else { Effect::Note };
             self.note(effect, Kind::Motion, format!("motion at {time} s"), before, now);
         }
         if !revised {
-            self.findings(old, comparable && moved.is_none());
+            self.precision(old);
             self.honours(old);
         }
-        if !revised && comparable {
-            self.metrics(old, moved.is_some());
+        if !revised && !edits.base_frame_moved {
+            let motion = match comparable {
+                false => Behaviour::Unknown,
+                true if self.strays_otherwise(old) || moved.is_some() => Behaviour::Changed,
+                true => Behaviour::Same,
+            };
+            self.checks(old);
+            let grown = self.faults(old, motion, retuned);
+            if comparable {
+                self.metrics(old, motion, grown);
+            }
         }
         self.changes.sort_by_key(|change| change.effect);
         self.changes
     }
 
-    fn inputs(&mut self, edits: &[Edit]) {
-        let scenario = self.scenario;
-        for edit in edits.iter().take(MOST_EDITS_SHOWN) {
-            let line = scenario.lines.get(edit.key.part()).copied();
-            self.reason = match line.and(scenario.robot_file.as_ref()).or(scenario.file.as_ref()) {
-                Some(file) => format!("{file} has changed, or what it includes or overrides it"),
-                None => "the built-in suite has changed with the harness".into(),
-            };
-            self.note(Effect::Worse, Kind::Input, edit.key, &edit.old, &edit.new).line = line;
-        }
-        if let Some(more @ 1..) = edits.len().checked_sub(MOST_EDITS_SHOWN) {
-            let more = format!("{more} more changed");
-            self.note(Effect::Worse, Kind::Input, "other inputs", "as blessed", more);
+    fn checks(&mut self, old: &BlessedRun) {
+        if old.verdict == self.run.verdict && old.verdict != Verdict::Pass {
+            for check in &self.new.failed_checks - &old.failed_checks {
+                self.note(Effect::Worse, Kind::Check, format!("check {check}"), "pass", "fail");
+            }
         }
     }
 
-    fn verdict(&mut self, before: Verdict, only_revised: bool) {
+    fn verdict(&mut self, before: Verdict, only_revised: bool, retuned: bool) {
         let now = self.run.verdict;
         let effect = match (before, now) {
             (Verdict::Pass, Verdict::Pass) => return,
+            (Verdict::Fail, Verdict::Pass) if retuned => Effect::Note,
             (_, Verdict::Pass) => Effect::Better,
             (Verdict::Pass, Verdict::Fail) => Effect::Worse,
             _ if before == now => Effect::Known,
@@ -211,30 +221,14 @@ impl<'a> Comparison<'a> {
         self.note(effect, Kind::Verdict, "verdict", before, now);
     }
 
-    fn findings(&mut self, old: &BlessedRun, same_motion: bool) {
-        // Where places fit about equally well, a last bit can choose. That is no change of physics.
-        let unless_among = |findings: &[BlessedFinding], finding: &BlessedFinding, effect| {
-            if findings.iter().any(|other| other.key() == finding.key()) {
-                return None;
-            }
-            let same_cause = findings.iter().any(|other| other.cause == finding.cause);
-            Some(if same_motion && same_cause { Effect::Note } else { effect })
+    /// Tolerances and noise margins follow the precision, so they would hide its loss.
+    fn precision(&mut self, old: &BlessedRun) {
+        let (effect, before, now) = match (old.precision, self.new.precision) {
+            (Precision::F64, Precision::F32) => (Effect::Worse, "double", "single"),
+            (Precision::F32, Precision::F64) => (Effect::Better, "single", "double"),
+            _ => return,
         };
-        for finding in &self.run.findings {
-            let short = BlessedFinding::from(finding);
-            if let Some(effect) = unless_among(&old.findings, &short, Effect::Worse) {
-                let change = self.note(effect, Kind::Finding, "finding", "none", short);
-                change.reason = format!("{}; {}", finding.message, change.reason);
-                change.line = finding.line;
-            }
-        }
-        for finding in &old.findings {
-            if self.run.verdict != Verdict::Unsupported
-                && let Some(effect) = unless_among(&self.new.findings, finding, Effect::Better)
-            {
-                self.note(effect, Kind::Finding, "finding", finding, "gone");
-            }
-        }
+        self.note(effect, Kind::EngineVersion, "precision", before, now);
     }
 
     /// A constraint that only one side has is the file's change, or was not recorded.
@@ -256,65 +250,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// The time and both values of the sample that has moved most, if round-off cannot explain it.
-    fn largest_move(&self, old: &BlessedRun, revised: bool) -> Option<(f64, f64, f64)> {
-        let mut largest: Option<(f64, f64, f64)> = None;
-        // Another revision generates other motions, and has another suite.
-        let is_users = |trace: &Trace| trace.motion.is_empty() && !self.scenario.is_built_in();
-        for trace in self.run.traces.iter().filter(|trace| !revised || is_users(trace)) {
-            let key = motion_key(trace);
-            let [before, now] =
-                [old, &self.new].map(|run| run.samples.get(&key).map_or(&[][..], Vec::as_slice));
-            let at_its_time = |row: &Vec<f64>| now.iter().find(|now| now.first() == row.first());
-            for (before, now) in before.iter().filter_map(|row| Some((row, at_its_time(row)?))) {
-                for (a, b) in
-                    before.iter().zip(now).filter(|(a, b)| (*a - *b).abs() > trace.sample_noise)
-                {
-                    if largest.is_none_or(|(_, old, new)| (a - b).abs() > (old - new).abs()) {
-                        largest = Some((now[0], *a, *b));
-                    }
-                }
-            }
-        }
-        largest
-    }
-
-    fn metrics(&mut self, old: &BlessedRun, moved: bool) {
-        let noise = self.run.traces.iter().map(|trace| trace.sample_noise).fold(0.0, f64::max);
-        if !moved && self.fails_beyond_its_samples() {
-            return;
-        }
-        let mended = old.verdict == Verdict::Fail && self.run.verdict == Verdict::Pass;
-        for (name, &before) in &old.metrics {
-            let Some(&now) = self.new.metrics.get(name) else { continue };
-            let is_position = name.ends_with("position_error");
-            let margin =
-                NOISE_MARGIN * before + noise * if is_position { 1.0 } else { DERIVED_NOISE };
-            if (now - before).abs() > margin {
-                let effect = match (self.options.strict, now > before) {
-                    (false, false) => Effect::Better,
-                    // One error of a wrong model can be small by chance.
-                    (false, true) if mended => Effect::Note,
-                    _ => Effect::Worse,
-                };
-                let [before, now] = [before, now].map(|error| format!("{error:.3e}"));
-                self.note(effect, Kind::Metric, name, before, now);
-            }
-        }
-    }
-
-    /// Past the samples, a failed run may be chaotic or diverging, so its errors are no evidence.
-    fn fails_beyond_its_samples(&self) -> bool {
-        let failed = self.run.checks.iter().filter(|check| !check.passed);
-        failed.filter(|check| check.kind != CheckKind::Still).any(|check| {
-            let motion = check.motion.as_deref().unwrap_or_default();
-            let trace = self.run.traces.iter().find(|trace| trace.motion == motion);
-            let sampled = trace.and_then(|trace| trace.samples.last()?.first().copied());
-            check.horizon.is_some_and(|horizon| horizon > sampled.unwrap_or(0.0))
-        })
-    }
-
-    fn note(
+    pub(super) fn note(
         &mut self,
         effect: Effect,
         kind: Kind,

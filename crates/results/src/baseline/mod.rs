@@ -2,8 +2,13 @@
 
 mod bless;
 mod compare;
+mod edits;
 mod entry;
+mod faults;
+mod frames;
 mod inputs;
+mod motion;
+mod pairs;
 mod suite;
 
 use std::collections::BTreeSet;
@@ -16,30 +21,36 @@ use serde::{Deserialize, Serialize};
 
 pub use bless::Blessing;
 pub use compare::GateOptions;
+pub(crate) use pairs::are_alike;
 
 use self::entry::{BlessedRun, BlessedScenario};
 use self::inputs::Inputs;
-use crate::record::ScenarioRecord;
-use crate::{Selection, json};
+use self::pairs::BlessedPair;
+use crate::json;
+use crate::record::{ProjectList, Results, ScenarioRecord};
 
 /// What a project has accepted: for each run its verdict, findings, metrics and a few samples.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
-    /// The version of this format: 2 if a run has a `method` or `honours`, and otherwise 1.
+    /// The version of this format: 4 if there are `pairs`, 3 if a run has a `precision` or a
+    /// finding a `quantity`, 2 if a run has a `method` or `honours`, and otherwise 1.
     format: u32,
     /// By name. A name stands twice while only some engines are blessed on its new inputs.
     scenarios: Vec<BlessedScenario>,
+    /// The pairs of files, by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pairs: Vec<BlessedPair>,
 }
 
 impl Default for Baseline {
     fn default() -> Self {
-        Self { format: 1, scenarios: Vec::new() }
+        Self { format: 1, scenarios: Vec::new(), pairs: Vec::new() }
     }
 }
 
 impl Baseline {
-    const NEWEST_FORMAT: u32 = 2;
+    const NEWEST_FORMAT: u32 = 4;
 
     /// Reads a baseline's file.
     ///
@@ -74,7 +85,9 @@ impl Baseline {
     /// The blessed runs that a selection reaches for and no longer finds.
     ///
     /// A folder is known by its path or, if that has changed, by the scenarios that it still holds.
-    fn vanished(&self, selection: &Selection) -> Vec<(&BlessedScenario, &BlessedRun)> {
+    fn vanished(&self, results: &Results) -> Vec<(&BlessedScenario, &BlessedRun)> {
+        let selection = &results.selection;
+        let is_whole = |list| selection.whole_project || results.whole_lists.contains(&list);
         let engines: BTreeSet<String> =
             selection.engines.iter().map(|engine| identity(engine)).collect();
         let names: BTreeSet<&str> =
@@ -90,15 +103,24 @@ impl Baseline {
                 (names.contains(scenario.name.as_str()), engines.contains(&run.engine));
             let collected =
                 scenario.collection.as_ref().is_some_and(|name| collections.contains(name));
-            if selection.whole_project { !(named && engine) } else { engine && collected && !named }
+            let is_robot = scenario.inputs.are_of_a_check();
+            let listed =
+                is_whole(if is_robot { ProjectList::Robots } else { ProjectList::Scenarios });
+            if engine {
+                (listed || collected) && !named
+            } else {
+                listed && is_whole(ProjectList::Engines)
+            }
         };
         self.runs().filter(vanished).collect()
     }
 }
 
 impl ScenarioRecord {
-    pub(crate) fn has_the_inputs_of(&self, other: &Self) -> bool {
-        Inputs::new(&self.inputs).edits(&Inputs::new(&other.inputs)).is_empty()
+    pub(crate) fn has_the_inputs_of(&self, other: &Self, methods: [u32; 2]) -> bool {
+        let [own, other] = [self, other].map(|record| Inputs::new(&record.inputs));
+        let edits = own.edits(&other, methods);
+        edits.physical.is_empty() && !edits.base_frame_moved
     }
 }
 

@@ -1,0 +1,69 @@
+//! Which of a folder's files are robots to check.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use model::{Diagnostic, Disk, Format, ReadOptions, RobotFile};
+use rayon::prelude::*;
+
+use crate::console;
+
+pub(crate) const ENDINGS: &str = ".urdf, .urdf.xacro, .xml, .mjcf or .sdf";
+
+/// A plain `.xacro` in a folder is taken for a file of macros.
+pub(crate) fn is_urdf(file: &Path) -> bool {
+    ends_in(file, &[".urdf", ".urdf.xacro"])
+}
+
+/// Whether its name leaves open that it is a robot.
+pub(crate) fn may_be_robot(file: &Path) -> bool {
+    is_urdf(file) || ends_in(file, &[".xml", ".mjcf", ".sdf"])
+}
+
+fn ends_in(file: &Path, endings: &[&str]) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Every URDF, and each MJCF or SDF file that has a robot of its own. Other XML, scenery, the parts
+/// that a robot includes and the scenes that include a robot are no such files.
+pub(crate) fn robots_among(mut files: Vec<PathBuf>, options: &ReadOptions) -> Vec<PathBuf> {
+    let has_urdf = files.iter().any(|file| is_urdf(file));
+    files
+        .retain(|file| is_urdf(file) || Format::of_file(file).is_some_and(|it| it != Format::Urdf));
+    let read =
+        |file: &PathBuf| (!is_urdf(file)).then(|| RobotFile::read_with(file, options, &Disk));
+    let read: Vec<Option<Result<RobotFile, Diagnostic>>> = files.par_iter().map(read).collect();
+    let robots = || read.iter().flatten().flatten().filter(|robot| moves(robot));
+    let whole: HashSet<PathBuf> = robots().map(|robot| real(&robot.path)).collect();
+    let parts: HashSet<PathBuf> = robots().flat_map(|it| &it.included).map(|it| real(it)).collect();
+    let is_robot = |(file, read): &(PathBuf, &Option<_>)| match read {
+        None => true,
+        Some(Ok(robot)) => moves(robot) && home_of(robot).is_none_or(|home| !whole.contains(&home)),
+        Some(Err(_)) if parts.contains(&real(file)) => false,
+        // A folder of URDFs must not fail for what lies beside them.
+        Some(Err(reason)) if has_urdf => {
+            console::warning(format!("not checked: {reason}"));
+            false
+        }
+        Some(Err(_)) => true,
+    };
+    files.into_iter().zip(&read).filter(is_robot).map(|(file, _)| file).collect()
+}
+
+fn moves(robot: &RobotFile) -> bool {
+    robot.mechanism.coordinates().dofs() > 0
+}
+
+/// The one included file that declares all of its joints and actuators, if there is one.
+fn home_of(robot: &RobotFile) -> Option<PathBuf> {
+    let joints = robot.mechanism.joints().iter().map(|joint| &joint.source);
+    let sources = joints.chain(robot.mechanism.actuators().iter().map(|it| &it.source));
+    let mut files = sources.map(|source| source.file.as_deref());
+    let first = files.next()?.filter(|first| *first != robot.path)?;
+    files.all(|file| file == Some(first)).then(|| real(first))
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}

@@ -1,0 +1,1 @@
+../../crates/process_backend/adapters/harness_engines/pybullet_advice.py
