@@ -23,8 +23,12 @@ fn sliders(engine: &Engine) -> Result<Rig> {
 
 /// 200 kg at 0.5 m above a hinge along x: 100 kg·m² about the hinge, and 100 kg·m of moment.
 fn wheel(engine: &Engine, dynamics: &str) -> Result<Rig> {
+    wheel_on(engine, "revolute", dynamics)
+}
+
+fn wheel_on(engine: &Engine, kind: &str, dynamics: &str) -> Result<Rig> {
     let links = link("frame", 100.0, "0 0 0", 10.0) + &link("wheel", 200.0, "0 0 0.5", 50.0);
-    let hinge = joint("hinge", "revolute", ["frame", "wheel"], "1 0 0", dynamics);
+    let hinge = joint("hinge", kind, ["frame", "wheel"], "1 0 0", dynamics);
     Rig::load(engine, &(links + &hinge), false)
 }
 
@@ -118,15 +122,20 @@ pub(super) fn angle_sign(engine: &Engine) -> Result<()> {
     expect("the acceleration of a pendulum at 0.5 rad", &rig.accelerations()?, &at(0.5), &slips)
 }
 
+/// An importer may wrap only the one kind of hinge.
 pub(super) fn unwrapped(engine: &Engine) -> Result<()> {
-    let mut rig = wheel(engine, "")?;
+    ["revolute", "continuous"].into_iter().try_for_each(|kind| turns_on(engine, kind))
+}
+
+fn turns_on(engine: &Engine, kind: &str) -> Result<()> {
+    let mut rig = wheel_on(engine, kind, "")?;
     rig.probe.state.velocities[0] = 2.0;
     rig.probe.steps = 250;
     for start in [3.0, 6.0, -10.0] {
         rig.probe.state.positions[0] = start;
         let turned = rig.end()?.positions[0] - start;
-        let what = format!("the turn from {start} rad over 0.25 s at 2 rad/s");
-        let wrapped = [[0.5 - TAU], [0.5 + TAU], [0.5 + 2.0 * TAU]];
+        let what = format!("the turn of a {kind} joint from {start} rad over 0.25 s at 2 rad/s");
+        let wrapped = [-2.0, -1.0, 1.0, 2.0].map(|turns| [0.5 + turns * TAU]);
         let slips = wrapped.each_ref().map(|turn| (&turn[..], "the angle is wrapped"));
         expect(&what, &[turned], &[0.5], &slips)?;
     }

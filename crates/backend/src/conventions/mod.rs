@@ -74,15 +74,15 @@ const CHECKS: &[(&str, &str, OnPaper, OnAnyRobot)] = &[
     ("probes", "a probe equals a reset and its steps",
         |it| repeatability::probes(&|| arm(it)), |it| repeatability::probes(&|| it.driven())),
     ("base orientation", "a quaternion is w, x, y, z, from the base to the world",
-        base::orientation, any_robot::orientation),
+        |it| base::on_both(it, base::orientation), any_robot::orientation),
     ("base velocity frame", "both of the base's velocities are in the world frame",
-        base::velocity_frame, any_robot::velocity_frame),
+        |it| base::on_both(it, base::velocity_frame), any_robot::velocity_frame),
     ("base origin", "position and velocity are those of the root link's origin",
-        base::origin, any_robot::origin),
+        |it| base::on_both(it, base::origin), any_robot::origin),
     ("wrench frame", "the wrench is in the world frame, and acts in each step",
-        base::wrench_frame, any_robot::wrench_frame),
+        |it| base::on_both(it, base::wrench_frame), any_robot::wrench_frame),
     ("wrench point", "the force acts at the root link's origin",
-        base::wrench_point, any_robot::wrench_point),
+        |it| base::on_both(it, base::wrench_point), any_robot::wrench_point),
 ];
 
 /// Checks an engine against each convention in turn: frames, signs, joint order, batches, reset.

@@ -111,9 +111,12 @@ impl Rig {
 
 /// Compares numbers, and names the slip if they are what one of `slips` would give.
 pub(super) fn expect(what: &str, got: &[f64], wanted: &[f64], slips: &[Slip]) -> Result<()> {
-    let size = wanted.iter().fold(0.0, |size, value| value.abs().max(size));
-    let near =
-        |a: &[f64], b: &[f64]| a.iter().zip(b).all(|(a, b)| (a - b).abs() <= TOLERANCE * size);
+    let size = |values: &[f64]| values.iter().fold(0.0, |size, value| value.abs().max(size));
+    // A slip that gives small numbers is held to those, or any small result would be laid to it.
+    let near = |a: &[f64], b: &[f64]| {
+        let size = if size(b) > 0.0 { size(b).min(size(wanted)) } else { size(wanted) };
+        a.iter().zip(b).all(|(a, b)| (a - b).abs() <= TOLERANCE * size)
+    };
     if near(got, wanted) {
         return Ok(());
     }

@@ -39,6 +39,9 @@ enum Slip {
     WrenchInBase,
     ForceAtCenter,
     OnlyArticulations,
+    ContinuousWrapped,
+    SpinInJointedBase,
+    WeakHinge,
 }
 
 impl Backend for Slip {
@@ -70,7 +73,13 @@ impl Backend for Slip {
         let center = BodyTree::from(&robot).bodies[0].mass_properties.center_of_mass;
         let urdf = Urdf::from_robot(robot);
         let inner = Rapier.load(options, Model { urdf: &urdf, ..model })?;
-        Ok(Box::new(Planted { slip: *self, inner, center, first: None, base: None, input: None }))
+        let slip = match self {
+            Self::ContinuousWrapped if model.urdf.text.contains("continuous") => Self::Wrapped,
+            Self::SpinInJointedBase if !model.urdf.robot.joints.is_empty() => Self::SpinInBase,
+            Self::WeakHinge if !model.urdf.text.contains("hinge") => Self::None,
+            other => *other,
+        };
+        Ok(Box::new(Planted { slip, inner, center, first: None, base: None, input: None }))
     }
 }
 
@@ -129,6 +138,7 @@ impl Simulation for Planted {
         let first = self.first.unwrap_or(conditions);
         match self.slip {
             Slip::VelocitiesNotSet => state.velocities.fill(0.0),
+            Slip::WeakHinge => conditions.gravity *= 1.353 / 8.305,
             Slip::GravityKept => conditions.gravity = first.gravity,
             Slip::TimestepKept => conditions.timestep = first.timestep,
             Slip::ResetLeaks if self.first.is_some() => conditions.gravity.z += 1e-9,
@@ -221,6 +231,31 @@ fn the_first_convention_to_break_names_the_slip() {
         other => Some(format!("{slip:?}: {other:?}\n")),
     });
     assert_eq!(missed.into_iter().flatten().collect::<String>(), "");
+}
+
+#[test]
+fn a_slip_that_only_some_robots_have_is_found() {
+    for (slip, convention, words) in [
+        (Slip::ContinuousWrapped, "unwrapped angles", "of a continuous joint"),
+        (Slip::SpinInJointedBase, "base velocity frame", "with a joint on the base"),
+    ] {
+        let broken = first_broken(slip, "planted");
+        let is_named = |name, how: &str| name == convention && how.contains(words);
+        assert!(
+            matches!(&broken, Some((name, Outcome::Broken(how))) if is_named(*name, how)),
+            "{broken:?}"
+        );
+    }
+}
+
+/// A joint that turned the other way would give 1.284.
+#[test]
+fn a_result_that_is_only_near_a_slip_is_not_laid_to_it() {
+    let broken = first_broken(Slip::WeakHinge, "planted");
+    assert!(
+        matches!(&broken, Some((_, Outcome::Broken(how))) if how.ends_with("not 1.353")),
+        "{broken:?}"
+    );
 }
 
 #[test]
