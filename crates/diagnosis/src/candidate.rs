@@ -18,6 +18,8 @@ pub(crate) struct Drive {
     pub gain: f64,
     /// Clamps the effort, before the gain.
     pub effort_limit: f64,
+    /// Friction for each unit of a [`Load`](crate::joint_load::Load), of either sort.
+    pub load_friction: [f64; 2],
     /// Whether friction is at full strength from rest.
     pub grips: bool,
     /// The speed from which friction is whole. Under it, friction is in proportion to the speed.
@@ -79,6 +81,7 @@ impl CandidateModel {
             quadratic_damping: 0.0,
             gain: 1.0,
             effort_limit: f64::INFINITY,
+            load_friction: [0.0; 2],
             grips: true,
             creep_speed: 0.0,
             axis_length: 1.0,
@@ -127,6 +130,11 @@ impl CandidateModel {
     /// Whether any axis is longer or shorter than 1.
     fn has_scaled_axes(&self) -> bool {
         self.drives.iter().any(|drive| drive.axis_length != 1.0)
+    }
+
+    /// Whether any joint's friction grows with its load, and so depends on every other part.
+    pub(crate) fn has_load_friction(&self) -> bool {
+        self.drives.iter().any(|drive| drive.load_friction != [0.0; 2])
     }
 
     /// Whether a link has a part in the motion: it has an inertial, and is not welded to the world.
@@ -231,6 +239,9 @@ impl CandidateDynamics {
             forces[first_joint + slot] *= self.model.drives[joint].axis_length;
             forces[first_joint + slot] += self.model.joint_imbalance(joint, slot, sample);
         }
+        for (slot, friction) in self.load_frictions(sample).into_iter().flatten().enumerate() {
+            forces[first_joint + slot] += friction * sample.sliding[slot];
+        }
         if let Some(targets) = sample.targets.as_ref().filter(|it| !it.controls.is_empty()) {
             let general = self.mechanism.general_efforts(&sample.state, targets);
             forces[first_joint..]
@@ -257,7 +268,7 @@ impl CandidateDynamics {
     }
 
     /// What the bodies, the rotors and a free base's drive add to the imbalance.
-    fn loads(&mut self, sample: &Sample) -> Vec<f64> {
+    pub(crate) fn loads(&mut self, sample: &Sample) -> Vec<f64> {
         let model = &self.model;
         let mut forces = self
             .dynamics
@@ -289,7 +300,7 @@ fn drag_load(mass: &MassProperties, drag: &Drag, body: &BodyMotion) -> Wrench {
 }
 
 /// The wrench that a link's motion needs, about its body's origin.
-fn link_load(
+pub(crate) fn link_load(
     mass: &MassProperties,
     drag: &Drag,
     body: &BodyMotion,
@@ -323,8 +334,7 @@ impl CandidateDynamics {
             joints.all(|(a, b)| a.parent_from_joint == b.parent_from_joint && a.axis == b.axis);
         if !alike
             || own.gravity != other.gravity
-            || own.has_scaled_axes()
-            || other.has_scaled_axes()
+            || [own, other].iter().any(|it| it.has_scaled_axes() || it.has_load_friction())
         {
             return None;
         }

@@ -210,10 +210,26 @@ impl Case<'_> {
         Ok(simplest.unwrap_or(findings))
     }
 
+    /// All findings, for an engine whose friction grows with the load. The experiments that follow
+    /// a fit start from rest or slowly, where such friction would pass for another fault.
+    fn while_sliding(mut self, before_the_fit: usize) -> Result<Vec<Finding>> {
+        if is_unexplained(&self.findings) {
+            let first_account = self.findings.split_off(before_the_fit);
+            self.allowances.sliding_only = true;
+            if !self.identify()?.is_some_and(|model| model.has_load_friction()) {
+                drop(self.findings.splice(before_the_fit.., first_account));
+            }
+        }
+        Ok(self.findings)
+    }
+
     /// All findings, with those of the fit and of the experiments that need its model.
     fn fitted(mut self, history: &History) -> Result<Vec<Finding>> {
         let (tolerance, before_the_fit) = (self.tolerance(history), self.findings.len());
         let Some(mut model) = self.identify()? else { return Ok(self.findings) };
+        if model.has_load_friction() || is_unexplained(&self.findings) && self.rubs_under_load()? {
+            return self.while_sliding(before_the_fit);
+        }
         // Drag that sets in within the fit's own speeds has spoilt its model.
         let spoilt = is_unexplained(&self.findings);
         let basis = if spoilt { &self.declared } else { &model };

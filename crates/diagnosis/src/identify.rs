@@ -1,6 +1,7 @@
 //! Finds the model that accounts for an engine's single steps.
 
 use backend::Cause;
+use nalgebra::Vector3;
 use results::record::Finding;
 
 use crate::Result;
@@ -10,9 +11,10 @@ use crate::experiments::Bench;
 use crate::experiments::positions::{self, StepRatio};
 use crate::extremes::SLANT;
 use crate::fit::{
-    Evidence, Fit, Fitter, Kind, Regression, Scope, explain, keep_what_stands_out, search,
+    Change, Evidence, Fit, Fitter, Kind, Regression, Scope, explain, keep_what_stands_out, search,
 };
-use crate::measurements::Measurements;
+use crate::joint_load::Load;
+use crate::measurements::{Allowances, Measurements};
 use crate::wording::{self, Place, number};
 
 /// The most sets of fresh samples that an explanation is tried on.
@@ -79,8 +81,8 @@ impl Case<'_> {
             fit = self.fitter(&evidence).judge(fit.changes);
         }
         let model = self.fitter(&evidence).possible_model(&fit.changes);
-        if let Some(slanted) = self.slanted(&fit, model, ratio)? {
-            let both = measured.evidence(ratio, |_| true).with_slanted(slanted, SLANT);
+        if let Some((more, added_gravity)) = self.under_another_gravity(&fit, model, ratio)? {
+            let both = measured.evidence(ratio, |_| true).with_slanted(more, added_gravity);
             let fitter = self.fitter(&both);
             let again = Some(fitter.fit(fit.changes.clone())).filter(|again| again.fits);
             let again = again.unwrap_or_else(|| search(&fitter, Regression::of(&fitter, &[])));
@@ -99,25 +101,49 @@ impl Case<'_> {
         Ok(Some(self.conclude(&evidence, fit)))
     }
 
-    /// Evidence under a slanted gravity, if a fit gives each joint a rotor of its own. About a vertical
-    /// first axis, more mass moves just as a rotor does until gravity pulls it sideways.
-    fn slanted(
+    /// Whether friction that grows with the load accounts for most of what the sliding joints do.
+    pub(crate) fn rubs_under_load(&mut self) -> Result<bool> {
+        let allowances = Allowances { sliding_only: true, ..self.allowances.clone() };
+        let Bench { exam, simulation, .. } = &mut self.bench;
+        let measured = Measurements::take(exam, *simulation, self.declared.clone(), &allowances, 0);
+        let Some(measured) = unless_unsupported(measured)?.filter(Measurements::is_finite) else {
+            return Ok(false);
+        };
+        let evidence = measured.evidence(StepRatio::of(&measured), |_| true);
+        let fitter = self.fitter(&evidence);
+        let declared = fitter.judge(Vec::new()).misfit;
+        Ok([Load::Force, Load::Unresisted].into_iter().any(|load| {
+            let change = Change::new(Kind::LoadFriction(load), Scope::All, fitter.file);
+            fitter.fit(vec![change]).misfit < 0.5 * declared
+        }))
+    }
+
+    /// Further evidence, with what was added to gravity for it, where a fit may hide something.
+    ///
+    /// About a vertical first axis, more mass moves just as a rotor does until gravity pulls it
+    /// sideways. And friction that grows with the load drowns a small damping until the load is gone.
+    fn under_another_gravity(
         &mut self,
         fit: &Fit,
         mut model: CandidateModel,
         ratio: StepRatio,
-    ) -> Result<Option<Evidence>> {
+    ) -> Result<Option<(Evidence, Vector3<f64>)>> {
         let has_rotors =
             fit.changes.iter().any(|it| (it.kind, it.scope) == (Kind::Armature, Scope::Each));
-        if !fit.fits || !has_rotors || self.declared.parts.floating_base {
+        let (mut exam, mut allowances) = (*self.bench.exam, self.allowances.clone());
+        let added = if fit.fits && model.has_load_friction() {
+            (allowances.sliding_only, allowances.coasting) = (true, true);
+            -exam.conditions.gravity
+        } else if fit.fits && has_rotors && !self.declared.parts.floating_base {
+            SLANT
+        } else {
             return Ok(None);
-        }
-        let mut exam = *self.bench.exam;
-        (exam.conditions.gravity, model.gravity) =
-            (exam.conditions.gravity + SLANT, model.gravity + SLANT);
-        let measured = Measurements::take(&exam, self.bench.simulation, model, &self.allowances, 0);
+        };
+        exam.conditions.gravity += added;
+        model.gravity += added;
+        let measured = Measurements::take(&exam, self.bench.simulation, model, &allowances, 0);
         let measured = unless_unsupported(measured)?.filter(Measurements::is_finite);
-        Ok(measured.map(|measured| measured.evidence(ratio, |_| true)))
+        Ok(measured.map(|measured| (measured.evidence(ratio, |_| true), added)))
     }
 
     /// Names the dofs that never moved, and keeps later samples from starting them. Gives whether

@@ -15,6 +15,7 @@ mod extremes;
 mod fit;
 mod gearing;
 mod identify;
+mod joint_load;
 mod kinematics;
 mod measurements;
 mod mobility;

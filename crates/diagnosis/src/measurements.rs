@@ -1,6 +1,7 @@
 //! Gathers evidence from an engine whose model is not known yet.
 
 use backend::{Precision, Simulation};
+use model::Input;
 use model::mechanism::Joint;
 use nalgebra::{DMatrix, DVector, Vector3};
 
@@ -23,6 +24,9 @@ const REFINEMENT: f64 = 8.0;
 /// the sum of the sizes of its forces.
 const NET_SHARE: f64 = 1.0 / 30.0;
 
+/// A joint slides safely if it would take this many steps to lose its speed. A probe has two.
+const SLIDING_STEPS: f64 = 4.0;
+
 /// What the experiments found that the samples must allow for.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Allowances {
@@ -32,6 +36,11 @@ pub(crate) struct Allowances {
     pub delay: usize,
     /// For each joint, an effort that some samples must exceed.
     pub efforts: Vec<f64>,
+    /// Whether to use only samples at which every joint keeps sliding one way. Friction that grows
+    /// with the load can hold a light link against any effort, and stop it within a step.
+    pub sliding_only: bool,
+    /// Whether the samples go without any input.
+    pub coasting: bool,
 }
 
 impl Allowances {
@@ -78,12 +87,24 @@ impl Measurements {
         allowances: &Allowances,
         stream: u64,
     ) -> Result<Option<Self>> {
-        let mut candidate = CandidateDynamics::new(allowances.under_caps(model));
+        let mut model = allowances.under_caps(model);
+        // An effort that met it would add to the load.
+        model.drives.iter_mut().for_each(|drive| drive.load_friction = [0.0; 2]);
+        let mut candidate = CandidateDynamics::new(model);
         // A small robot has few rows to a sample, and costs little.
         let pairs = if candidate.moving.len() < 10 { 24 } else { 16 };
+        let pairs = if allowances.sliding_only { 2 * pairs } else { pairs };
         let mut exciter = Exciter::new(exam.seed, stream).under(&allowances.speed_caps);
         let Some(mut intended) = exciter.samples(&mut candidate, pairs) else { return Ok(None) };
+        intended.retain(|sample| !(allowances.sliding_only && sample.at_rest()));
+        if intended.is_empty() {
+            return Ok(None);
+        }
         strengthen(&mut intended, &allowances.efforts, candidate.mechanism.joints());
+        for sample in intended.iter_mut().filter(|_| allowances.coasting) {
+            sample.input = Input::zero(sample.sliding.len());
+            sample.accelerations.fill(0.0);
+        }
         let (precision, gravity) = (exam.description.precision, exam.conditions.gravity);
         let mut rate = largest(
             intended.iter().map(|sample| Scales::at(&mut candidate, sample).rate(precision)),
@@ -112,13 +133,34 @@ impl Measurements {
                 locked: allowances.locked().collect(),
                 model_tolerance: exam.model_tolerance,
             };
-            if measured.has_converged() {
-                return Ok(Some(measured));
+            let measured =
+                if allowances.sliding_only { measured.sliding() } else { Some(measured) };
+            if measured.as_ref().is_some_and(Self::has_converged) {
+                return Ok(measured);
             }
-            first.get_or_insert(measured);
+            first = first.or(measured);
             rate *= REFINEMENT;
         }
         Ok(first)
+    }
+
+    /// The samples at which no joint came near to turning round. `None` if they are under half.
+    fn sliding(mut self) -> Option<Self> {
+        let (all, longest) = (self.responses.len(), self.tolerance.pace.moving.longest());
+        for index in (0..all).rev() {
+            let Sample { state, accelerations, sliding, .. } = &self.responses[index].sample;
+            let of_joints = &accelerations[state.coordinates().joint_dofs()];
+            let mut joints = state.velocities.iter().zip(of_joints).zip(sliding);
+            let slides = |((velocity, change), way): ((&f64, &f64), &f64)| {
+                velocity * way > 0.0 && SLIDING_STEPS * longest * change.abs() < velocity.abs()
+            };
+            if !joints.all(slides) {
+                self.intended.remove(index);
+                self.responses.remove(index);
+                self.scales.remove(index);
+            }
+        }
+        (2 * self.responses.len() >= all).then_some(self)
     }
 
     /// The error allowed in each force of a sample, and what the extrapolation itself shows is left.

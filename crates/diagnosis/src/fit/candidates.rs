@@ -5,6 +5,7 @@ use model::{Feature, Motion};
 
 use super::ImporterMistake::*;
 use super::{Change, Evidence, Fitter, ImporterMistake, Kind, Scope, Site};
+use crate::joint_load::Load;
 
 pub(crate) const MISTAKES: [ImporterMistake; 6] =
     [RotationIgnored, WeldTurnIgnored, ProductsDropped, ProductsNegated, CenterIgnored, FromShape];
@@ -61,8 +62,14 @@ const LOCAL_OR_DEFAULT: &[Kind] = &[
     Kind::Drag,
 ];
 /// Tried only everywhere alike.
-const DEFAULT: &[Kind] =
-    &[Kind::DampingReplaced, Kind::FrictionReplaced, Kind::ShapeMass, Kind::ClampAtLimit];
+const DEFAULT: &[Kind] = &[
+    Kind::DampingReplaced,
+    Kind::FrictionReplaced,
+    Kind::LoadFriction(Load::Force),
+    Kind::LoadFriction(Load::Unresisted),
+    Kind::ShapeMass,
+    Kind::ClampAtLimit,
+];
 /// Tried with a value for every joint at once.
 const PER_JOINT: &[Kind] = &[
     Kind::Damping,

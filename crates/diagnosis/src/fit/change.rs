@@ -143,6 +143,7 @@ fn apply_at(kind: Kind, place: usize, values: &[f64], model: &mut CandidateModel
         Kind::QuadraticDamping => model.drives[place].quadratic_damping += values[0],
         Kind::NoGrip => model.drives[place].grips = joints[place].friction == 0.0,
         Kind::Creep => model.drives[place].creep_speed = values[0].abs(),
+        Kind::LoadFriction(load) => model.drives[place].load_friction[load as usize] += values[0],
         Kind::Armature => joints[place].armature += values[0],
         Kind::Applied(feature) => {
             for declaration in

@@ -4,6 +4,8 @@ use backend::Cause;
 use model::Feature;
 use model::mechanism::Builder;
 
+use crate::joint_load::Load;
+
 /// A usual mistake with a link's inertia.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ImporterMistake {
@@ -54,6 +56,8 @@ pub(crate) enum Kind {
     NoGrip,
     /// Friction grows with the speed, up to one from which it is whole.
     Creep,
+    /// Friction in proportion to the load that the joint bears.
+    LoadFriction(Load),
     BaseDamping,
     Mistake(ImporterMistake),
     /// The inertia of the box around the collision shapes, wider by a margin on every side.
@@ -118,7 +122,7 @@ impl Kind {
             Self::DampingReplaced | Self::Damping | Self::QuadraticDamping => {
                 (Cause::Damping, MovingJoint, 1)
             }
-            Self::FrictionReplaced | Self::Friction | Self::Creep => {
+            Self::FrictionReplaced | Self::Friction | Self::Creep | Self::LoadFriction(_) => {
                 (Cause::Friction, MovingJoint, 1)
             }
             Self::NoGrip => (Cause::Friction, MovingJoint, 0),

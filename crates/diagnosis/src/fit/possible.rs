@@ -25,7 +25,9 @@ impl Fitter<'_> {
             drive.preload = drive.preload.min(most).max(-most);
             let model::mechanism::Joint { damping, friction, armature, stiffness, kp, kd, .. } =
                 joint;
-            [damping, friction, armature, stiffness, kp, kd, &mut drive.quadratic_damping]
+            let own =
+                [damping, friction, armature, stiffness, kp, kd, &mut drive.quadratic_damping];
+            own.into_iter().chain(&mut drive.load_friction)
         });
         let losses =
             of_joints.chain(model.drags.iter_mut().flatten()).chain(&mut model.base.damping);
@@ -120,7 +122,11 @@ impl Fit {
 fn stands_for_itself(change: &Change) -> bool {
     let least = match change.kind {
         _ if change.scope == Scope::Each => return true,
-        Kind::Armature | Kind::ShapeMass | Kind::DefaultMass | Kind::Creep => 0.0,
+        Kind::Armature
+        | Kind::ShapeMass
+        | Kind::DefaultMass
+        | Kind::Creep
+        | Kind::LoadFriction(_) => 0.0,
         Kind::Density
         | Kind::InertiaScale
         | Kind::ArmatureScale

@@ -7,6 +7,7 @@ use super::context::{Context, Statement, has};
 use super::{Place, SLIDING, TURNING, number, pair, quantity, vector};
 use crate::candidate::Drive;
 use crate::fit::{Kind, Site};
+use crate::joint_load::Load;
 
 pub(super) fn base(context: &Context) -> Statement {
     let (base, name) = (context.after.base, context.wording.links(&[0]));
@@ -81,6 +82,9 @@ fn drive_parameter(context: &Context, joint: usize) -> (&'static str, &'static s
             ("largest effort", units.effort, |_, drive| drive.effort_limit.abs())
         }
         Kind::NoGrip => ("friction at rest", units.effort, friction_at_rest),
+        Kind::LoadFriction(_) => {
+            ("friction for each unit of load", "ratio", |_, drive| drive.load_friction.iter().sum())
+        }
         _ => ("friction", units.effort, |joint, _| joint.friction),
     };
     let [declared, observed] = [context.declared, &context.after]
@@ -143,6 +147,14 @@ pub(super) fn drive(context: &Context) -> Statement {
         Kind::KpScale | Kind::KdScale => {
             format!("the servo of {joints} has a {name} of {is} {unit}, not {was}")
         }
+        Kind::LoadFriction(load) => format!(
+            "{joints} {has} friction that grows with the load, which your file does not declare: \
+             {is} times {}",
+            match load {
+                Load::Force => "the force through the joint",
+                Load::Unresisted => "the sum of the force and the torque through the joint",
+            }
+        ),
         _ if declared == 0.0 => {
             format!("{joints} {has} {is} {unit} of {name} that your file does not declare")
         }

@@ -11,5 +11,6 @@ mod drives;
 mod engine;
 mod experiments;
 mod findings;
+mod load_friction;
 mod many;
 mod model_check;
