@@ -104,6 +104,7 @@ impl Convergence {
         let floor = self
             .round_off_floor
             .map(|floor| format!("reaches its round-off floor, at about {floor:.1e}"));
+        let floor = floor.or_else(|| self.regrowth());
         let wrong = self.findings.iter().map(|finding| {
             format!("wrong model, which no step mends ({}): {}", finding.cause, finding.message)
         });
@@ -129,5 +130,16 @@ impl Convergence {
         let error = self.error.as_ref().map(|error| format!("no result: {error}"));
         let measured = [order, scheme, floor].into_iter().flatten();
         measured.chain(wrong).chain(step).chain(stability).chain(none).chain(error).collect()
+    }
+
+    /// A clause for an error that turns round on a right model, by more than our bound on round-off.
+    fn regrowth(&self) -> Option<String> {
+        let least = self.points.iter().min_by(|a, b| a.error.total_cmp(&b.error))?;
+        (self.findings.is_empty() && self.points.last()?.error > 2.0 * least.error).then(|| {
+            format!(
+                "the model is right, but under a step of {:e} s the error grows again",
+                least.timestep
+            )
+        })
     }
 }

@@ -45,6 +45,9 @@ impl Explainer<'_> {
                        as a file, and compare the two with `harness diff`.";
             return Ok(vec![Finding::new(Cause::Unexplained, message, fix)]);
         }
+        if let Some(finding) = self.of_a_noisy_solver(simulation, motions[0].experiment) {
+            return Ok(vec![finding]);
+        }
         let replayable: Vec<FailedMotion> = failed.iter().copied().filter_map(replayable).collect();
         let mut findings = match self.exam.diagnose(simulation, &replayable) {
             Err(EngineError::Unsupported(reason)) => {
@@ -78,6 +81,21 @@ impl Explainer<'_> {
         };
         of_the_step.extend(findings);
         Ok(of_the_step)
+    }
+
+    /// The finding for a solver whose single steps show nothing of its model.
+    fn of_a_noisy_solver(
+        &self,
+        simulation: &mut dyn Simulation,
+        experiment: &Experiment,
+    ) -> Option<Finding> {
+        let noise = solver::noise_of_short_steps(simulation, experiment)?;
+        let of_a_hinge = solver::constraint_error(self.engine, experiment)?;
+        let message = format!(
+            "the engine's joints are constraints that it does not solve exactly: {of_a_hinge}. Short \
+             steps are lost in round-off, so no other cause can be sought: {noise}"
+        );
+        Some(self.finding(Cause::Solver, message))
     }
 
     /// What no other model explains, an unconverged solver can.

@@ -21,6 +21,54 @@ const LEAST_SHARE: f64 = 1e-4;
 /// The efforts of a nudge, as a share of the root of each dof's inertia. No limit clamps so little.
 const NUDGE: f64 = 1e-3;
 
+/// In s. Whatever the forces, the first changes a velocity less than the second does.
+const SHORT_STEPS: [f64; 2] = [128e-9, 262_144e-9];
+
+/// That shorter steps disturb the velocities more, as a clause, if they do.
+///
+/// A solver that corrects positions, and takes its velocities from them, divides their round-off by
+/// the step. Single steps then show that noise, and any model that is fitted to them is invented.
+pub(crate) fn noise_of_short_steps(
+    simulation: &mut dyn Simulation,
+    experiment: &Experiment,
+) -> Option<String> {
+    const GIVEN: f64 = 0.1;
+    // One pose may round well by luck.
+    let start = |pose: i32| {
+        let mut state = experiment.start().clone();
+        state.positions.iter_mut().for_each(|position| *position += 0.003 * f64::from(pose));
+        state.generalized_velocities_mut().for_each(|velocity| *velocity = GIVEN);
+        experiment.mechanism().couple(&mut state);
+        state
+    };
+    let starts: Vec<State> = (0..8).map(start).collect();
+    let [short, long] = SHORT_STEPS.map(|timestep| {
+        let conditions = Conditions { gravity: Vector3::zeros(), timestep };
+        let probe = |state: &State| Probe {
+            conditions,
+            state: state.clone(),
+            input: Input::zero(state.positions.len()),
+            steps: 1,
+        };
+        let mut states = States::of(&starts[0].coordinates());
+        simulation.probe(&starts.iter().map(probe).collect::<Vec<_>>(), &mut states).ok()?;
+        let changes = (0..states.len()).zip(&starts).map(|(index, before)| {
+            let after = states.state(index);
+            let pairs = after.generalized_velocities().zip(before.generalized_velocities());
+            pairs.map(|(after, before)| (after - before).abs()).fold(0.0, f64::max)
+        });
+        changes.reduce(f64::max)
+    });
+    let (short, long) = short.zip(long)?;
+    (short > 0.1 * GIVEN && short > 10.0 * long).then(|| {
+        format!(
+            "a step of {:.1e} s changes a velocity of {GIVEN} by {short:.1e}, and one of {:.1e} s by \
+             only {long:.1e}",
+            SHORT_STEPS[0], SHORT_STEPS[1]
+        )
+    })
+}
+
 /// How a hinge's speed changed, as a clause, if only a constraint's error accounts for it.
 ///
 /// No force acts on a hinge that spins without gravity, so every integrator in joint coordinates
