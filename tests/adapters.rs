@@ -73,7 +73,8 @@ fn each_broken_adapter_gets_its_own_error_while_the_others_finish() {
     sandbox.harness(["run", SWING[0], "--engine", "rapier"].into_iter().chain(engines)).exits(3);
     assert_eq!(sandbox.run("pendulum_swing", "rapier").verdict, Verdict::Pass);
     for (spec, words) in cases {
-        let run = sandbox.run("pendulum_swing", spec);
+        let run = sandbox.run("pendulum_swing", spec.trim_end_matches(":timeout=2"));
+        assert!(run.command.ends_with(spec) || run.command.ends_with(&format!("'{spec}'")));
         assert_eq!(run.verdict, Verdict::Error);
         let message = run.error.unwrap().problem.message;
         assert!(message.contains(words), "{message}");
@@ -143,6 +144,28 @@ fn a_missing_engine_gives_the_command_that_gets_it() {
     }
 }
 
+#[test]
+fn what_an_adapter_is_busy_with_is_shown() {
+    let simulate = ["simulate", SWING[0], "--engine", "compiles"];
+    let shown = ["compiles: compiling its kernels (3 s so far)"];
+    project_with(&["compiles"]).harness(simulate).exits(0).complains(&shown);
+}
+
+#[test]
+fn an_engine_older_than_any_that_was_tried_is_told_so() {
+    let sandbox = project_with(&[]);
+    let said = |body: &str| {
+        script(&sandbox, "python", body);
+        let verify = ["engines", "verify", "drake:python=bin/python"];
+        outcome(uncached(&sandbox, &verify)).stderr
+    };
+    let of_version =
+        |version| said(&format!(r#"read -r _; echo '{{"protocol":1,"version":"{version}"}}'"#));
+    assert!(of_version("1.9.0").contains("drake 1.9.0 is older than 1.30.0"));
+    assert!(!of_version("1.30.0").contains("older"));
+    assert!(said("exit 1").contains("the oldest drake that the harness was tried with is 1.30.0"));
+}
+
 fn script(sandbox: &Sandbox, name: &str, body: &str) {
     let path = format!("bin/{name}");
     sandbox.write(&path, format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{body}\n"));
@@ -177,6 +200,14 @@ fn installing_says_which_tool_is_missing() {
     outcome(install(&sandbox, "mujoco")).exits(3).complains(&["there is no `python3`"]);
     script(&sandbox, "python3", "echo 3.8");
     outcome(install(&sandbox, "mujoco")).exits(3).complains(&["needs Python 3.11", "is 3.8"]);
+}
+
+#[test]
+fn an_older_python_gets_the_numpy_that_it_can_have() {
+    let sandbox = Sandbox::new();
+    script(&sandbox, "python3", &PYTHON.replace("3.11", "3.10"));
+    outcome(install(&sandbox, "drake")).exits(0).complains(&["drake==1.51.1 numpy==2.2.6"]);
+    outcome(install(&sandbox, "mjx")).exits(3).complains(&["needs Python 3.11", "is 3.10"]);
 }
 
 #[test]

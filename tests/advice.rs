@@ -1,6 +1,5 @@
 //! Advice fits the finding, and works as it is printed.
 
-use std::path::Path;
 use std::process::Command;
 
 use harness::results::{Run, Verdict};
@@ -8,7 +7,7 @@ use harness::results::{Run, Verdict};
 use crate::gazebo::{harness, isolated};
 use crate::import::{check, with_robot};
 use crate::pybullet::write_chain;
-use crate::support::{Outcome, Sandbox, causes, repository};
+use crate::support::{Outcome, Sandbox, causes, python_with, repository};
 
 const FLOATING: &[&str] = &["--floating-base"];
 
@@ -35,18 +34,9 @@ fn general_advice_works(engine: &str) {
     follow_all_advice(engine, python);
 }
 
-/// The stock profile of an earlier MuJoCo, which is installed once and then kept.
+/// The stock profile of an earlier MuJoCo.
 fn earlier_mujoco(version: &str) -> String {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mujoco-{version}"));
-    let python = folder.join("bin/python");
-    if !Command::new(&python)
-        .args(["-c", "import mujoco"])
-        .output()
-        .is_ok_and(|it| it.status.success())
-    {
-        passes(Command::new("python3").args(["-m", "venv"]).arg(&folder));
-        passes(Command::new(&python).args(["-m", "pip", "install", &format!("mujoco=={version}")]));
-    }
+    let python = python_with(&[&format!("mujoco=={version}")]);
     follow_all_advice("mujoco", Sandbox::new().program(&python));
     format!("mujoco:stock,python={}", python.display())
 }

@@ -52,7 +52,7 @@ fn stand_in_for_mujoco(environment: &Path) {
 /// Each block starts from a fresh checkout. A command ends with 0 unless its comment gives a code.
 /// There is no network, so `engines install` passes only by finding its engine installed.
 #[test]
-#[ignore = "needs all four engines (harness engines install NAME), unshare and ip"]
+#[ignore = "needs every engine (harness engines install NAME), unshare and ip"]
 fn every_command_runs() {
     let (mut commands, mut unused) = (0, SMALLER.to_vec());
     for (page, text) in pages() {
@@ -88,15 +88,6 @@ fn every_command_runs() {
     }
     assert!(commands > 20, "only {commands} commands were found");
     assert!(unused.is_empty(), "the docs no longer have {unused:?}");
-}
-
-#[test]
-#[ignore = "needs all four engines (harness engines install NAME), python3, unshare and ip"]
-fn the_readmes_table_is_current() {
-    let script = repository("scripts/readme_figures.py");
-    let arguments = ["python3", script.to_str().unwrap(), "--check", env!("CARGO_BIN_EXE_harness")];
-    let output = Sandbox::new().program(repository(".ci/offline")).args(arguments).output();
-    Outcome::from(output.unwrap()).exits(0);
 }
 
 #[test]

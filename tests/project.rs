@@ -260,7 +260,7 @@ fn a_shard_may_have_nothing_to_do() {
 
 #[test]
 fn the_schemas_in_the_repository_are_current() {
-    for format in ["scenario", "project", "results", "baseline", "diff", "lint"] {
+    for format in ["scenario", "project", "results", "baseline", "diff", "lint", "protocol"] {
         let file = format!("schemas/{format}.json");
         let printed = Sandbox::new().harness(["schema", format]).exits(0).stdout;
         let stored = std::fs::read_to_string(repository(&file)).unwrap();

@@ -24,6 +24,30 @@ pub(crate) fn public_file(name: &str) -> PathBuf {
     public_robots().with_file_name("public").join(name)
 }
 
+/// The Python of an environment with these packages, which is installed once and then kept.
+pub(crate) fn python_with(packages: &[&str]) -> PathBuf {
+    let name = packages[0].replace("==", "-");
+    kept_python(&name, |folder| {
+        let mut create = Command::new("python3");
+        create.args(["-m", "venv"]).arg(folder);
+        let mut fill = Command::new(folder.join("bin/python"));
+        fill.args(["-m", "pip", "install"]).args(packages);
+        vec![create, fill]
+    })
+}
+
+/// Likewise for an environment that some commands make in a folder.
+pub(crate) fn kept_python(name: &str, commands: impl FnOnce(&Path) -> Vec<Command>) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    if !folder.join("complete").exists() {
+        for mut command in commands(&folder) {
+            Outcome::from(command.output().unwrap()).exits(0);
+        }
+        fs::write(folder.join("complete"), "").unwrap();
+    }
+    folder.join("bin/python")
+}
+
 /// An empty working folder.
 pub(crate) struct Sandbox(TempDir);
 
@@ -80,6 +104,23 @@ impl Sandbox {
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> Outcome {
         self.command().args(arguments).output().unwrap().into()
+    }
+
+    /// The harness in a network namespace of its own, where an engine can download nothing.
+    pub(crate) fn offline(&self, arguments: &[&str]) -> Outcome {
+        let mut command = self.program(repository(".ci/offline"));
+        command.arg(env!("CARGO_BIN_EXE_harness")).args(arguments).output().unwrap().into()
+    }
+
+    /// Likewise runs `ENGINE_NAME.py` of `tests/data/engines`, which must pass.
+    pub(crate) fn offline_script(&self, engine: &str, name: &str) {
+        // This fails if the engine is missing, so nothing is installed below.
+        self.offline(&["engines", "verify", &format!("{engine}:no=such")]).exits(2);
+        let mut command = self.program(repository(".ci/offline"));
+        command.arg(process_backend::install(engine, &mut |_| ()).unwrap()).arg("-B");
+        command.arg(repository(&format!("tests/data/engines/{engine}_{name}.py")));
+        command.env("PYTHONPATH", repository("crates/process_backend/adapters"));
+        Outcome::from(command.env("OMP_NUM_THREADS", "1").output().unwrap()).exits(0);
     }
 
     /// What a script of `tests/data/engines` prints, in the Python of an engine that is installed.

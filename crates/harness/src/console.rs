@@ -2,12 +2,16 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use report::inert;
 
 use crate::failure::Failure;
+
+/// The bars that are drawn, which make way for each message.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Writes data. A reader that has seen enough and closed the pipe does not change the outcome.
 pub(crate) fn print(text: impl Display) -> Result<(), Failure> {
@@ -42,7 +46,9 @@ pub(crate) fn error(text: impl Display) {
 fn labelled(label: &str, color: AnsiColor, text: impl Display) {
     let style = Style::new().bold().fg_color(Some(color.into()));
     // There is nowhere left to report a closed standard error.
-    let _ = writeln!(anstream::stderr().lock(), "{style}{label}:{style:#} {}", inert(text));
+    let _ = BARS.suspend(|| {
+        writeln!(anstream::stderr().lock(), "{style}{label}:{style:#} {}", inert(text))
+    });
 }
 
 /// A bar that shows only on a terminal, and never in a CI log.
@@ -52,5 +58,7 @@ pub(crate) fn progress(length: usize) -> ProgressBar {
     }
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(length as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+    BARS.add(
+        ProgressBar::new(length as u64).with_style(style).with_finish(ProgressFinish::AndClear),
+    )
 }

@@ -18,7 +18,10 @@ pub(crate) struct Context {
 
 /// An engine that was asked for, or why it is not there.
 pub(crate) struct Contender {
+    /// Its name in the results.
     pub(crate) spec: String,
+    /// With any `timeout`, for the command that repeats a run.
+    pub(crate) as_typed: String,
     pub(crate) engine: Result<Engine, EngineError>,
 }
 
@@ -62,7 +65,7 @@ impl Context {
         let mut specs = Vec::new();
         for spec in asked {
             self.backend(&spec.name)?;
-            if !specs.contains(&spec) {
+            if specs.iter().all(|other| name_of(other) != name_of(&spec)) {
                 specs.push(spec);
             }
         }
@@ -79,7 +82,7 @@ impl Context {
         });
         let contender = |(spec, engine): (&EngineSpec, _)| match engine {
             Err(error @ EngineError::BadSpec { .. }) => Err(error.into()),
-            engine => Ok(Contender { spec: spec.to_string(), engine }),
+            engine => Ok(Contender { spec: name_of(spec), as_typed: spec.to_string(), engine }),
         };
         specs.iter().zip(engines).map(contender).collect()
     }
@@ -95,4 +98,11 @@ impl Context {
             EngineError::BadSpec { message: format!("there is no engine `{name}`"), fix }
         })
     }
+}
+
+/// How long the harness waits for an engine does not change what is simulated.
+fn name_of(spec: &EngineSpec) -> String {
+    let mut spec = spec.clone();
+    spec.options.pairs.retain(|(key, _)| key != "timeout");
+    spec.to_string()
 }

@@ -14,6 +14,7 @@ use crate::features::listed;
 use crate::item::Item;
 
 /// By engine and then by scenario, the features that the one lacks for the other.
+#[derive(Default)]
 pub(crate) struct Omissions(BTreeMap<String, BTreeMap<String, Vec<Feature>>>);
 
 impl Omissions {
@@ -26,7 +27,7 @@ impl Omissions {
     ) -> Self {
         let suite = items.iter().filter(|item| item.is_of_suite());
         let needs: Vec<_> = suite.map(|item| (&item.name, needs(item, without))).collect();
-        let omitted = |Contender { spec, engine }: &Contender| {
+        let omitted = |Contender { spec, engine, .. }: &Contender| {
             let engine = engine.as_ref().ok().filter(|_| !needs.is_empty())?;
             let has = engine.features();
             let lacks = needs.iter().filter_map(|&(name, ref needs)| {

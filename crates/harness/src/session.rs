@@ -147,7 +147,7 @@ impl<'a> Session<'a> {
         (run.scenario, run.engine) = (item.name.clone(), contender.spec.clone());
         // No command can reach a simulator that lives in its caller.
         if !contender.loads_in_turn() {
-            run.command = self.command(item, &contender.spec);
+            run.command = self.command(item, &contender.as_typed);
         }
         run
     }
@@ -208,7 +208,7 @@ impl<'a> Session<'a> {
 
     fn say_once(&self, say: fn(String), text: String) {
         if self.said.lock().is_ok_and(|mut said| said.insert(text.clone())) {
-            self.progress.suspend(|| say(text));
+            say(text);
         }
     }
 }

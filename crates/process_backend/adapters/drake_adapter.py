@@ -8,7 +8,7 @@ from importlib import metadata
 from typing import Any
 
 import numpy as np
-from pydrake.multibody.plant import MultibodyPlant
+from pydrake.multibody.plant import DiscreteContactApproximation, MultibodyPlant
 from pydrake.systems.analysis import ApplySimulatorConfig, Simulator, SimulatorConfig
 
 import drake_joints
@@ -174,7 +174,7 @@ class Drake(Simulation):
     def _build(self, plant_step: float) -> tuple[Any, Any, Any, drake_joints.Ports]:
         """A plant, the context that each run starts from a copy of, a row's order, and inputs."""
         plant, model = MultibodyPlant(plant_step), self._model
-        if plant_step:
+        if plant_step and hasattr(plant, "SetUseSampledOutputPorts"):  # Drake 1.30 samples none.
             plant.SetUseSampledOutputPorts(False)  # None is read, and sampling costs time.
         if self._file is None:
             root, joints = drake_plant.build(plant, model)
@@ -183,6 +183,8 @@ class Drake(Simulation):
         if "armature" in self._fixes:
             drake_joints.remove_rotors(plant)
         motors = drake_joints.plan_motors(plant, model, joints)
+        if plant_step and (self._brakes or motors or "mimic" in model.features):
+            self._leave_tamsi(plant)
         actuators = drake_joints.add_actuators(plant, joints, self._brakes, motors)
         drake_joints.add_springs_couplers_and_stops(plant, model, joints)
         plant.Finalize()
@@ -193,6 +195,18 @@ class Drake(Simulation):
             drake_plant.set_inertias(plant, context, model)
         order = drake_plant.row_order(plant, root if model.floating_base else None, joints)
         return plant, context, order, ports
+
+    def _leave_tamsi(self, plant: Any) -> None:
+        """It is the default solver of older versions."""
+        if plant.get_discrete_contact_approximation().name == "kTamsi":
+            if self._brakes or any(its.kd and not its.kp for its in self._model.joint_features):
+                raise UnsupportedError(
+                    "dry friction and a servo without kp need a PD controller with a gain of 0, on "
+                    "which older versions of Drake abort; use a later one"
+                )
+            plant.set_discrete_contact_approximation(DiscreteContactApproximation.kSap)
+            if all(it["setting"] != "solver" for it in self.overrides):
+                self.override("solver", "TAMSI", "SAP", "it has no PD controllers or couplers")
 
     def _require_support(self) -> None:
         if self._brakes and self._integrator != DISCRETE:

@@ -58,7 +58,7 @@ def add_actuators(
     A brake is dry friction: an actuator that Drake's solver holds at rest with a limited effort.
     """
     if motors:  # The file's own <drake:controller_gains> would act once targets are given.
-        for imported in _actuators(plant):
+        for imported in filter(lambda it: it.has_controller(), _actuators(plant)):
             imported.set_controller_gains(PdControllerGains(p=0, d=0))
     made = {}
     for index, joint in enumerate(joints):
@@ -72,7 +72,8 @@ def add_actuators(
             motor = motors[index]
             made[index] = plant.AddJointActuator(f"harness_motor{index}", joint, motor.effort_limit)
             made[index].set_default_rotor_inertia(motor.rotor_inertia)
-            made[index].set_controller_gains(PdControllerGains(p=motor.kp, d=motor.kd))
+            if motor.kp or motor.kd:
+                made[index].set_controller_gains(PdControllerGains(p=motor.kp, d=motor.kd))
     return made
 
 

@@ -8,16 +8,13 @@ gazebo_privacy.withdraw()
 
 # ruff: noqa: E402
 import math
-import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import gz.math  # Before `gz.sim`, which needs its types.
-import gz.sim
-
 import gazebo_advice
+import gazebo_modules
 import gazebo_sdf
 import gazebo_server
 import gazebo_stock
@@ -82,7 +79,7 @@ def describe(options: Options) -> Description:
         fix_option(options, gazebo_stock.FIXES),
     ]
     advice = gazebo_advice.general(options.get("physics", DEFAULT_PHYSICS))
-    return Description(_version(), offered, advice, _physics(options).precision)
+    return Description(gazebo_modules.version(), offered, advice, _physics(options).precision)
 
 
 def features(options: Options) -> list[str]:
@@ -96,13 +93,6 @@ def _physics(options: Options) -> Physics:
     return PHYSICS.get(options.get("physics", DEFAULT_PHYSICS), PHYSICS[DEFAULT_PHYSICS])
 
 
-def _version() -> str:
-    """The Python module has none, but the libraries' names do."""
-    names = (path.name for path in Path(gz.sim.get_plugin_install_dir()).glob("*physics-system*"))
-    found = re.search(r"\d+\.\d+\.\d+", " ".join(names))
-    return found.group() if found else "unknown"
-
-
 class Gazebo(Simulation):
     """Keeps a server for each gravity and step in recent use."""
 
@@ -110,6 +100,11 @@ class Gazebo(Simulation):
 
     def __init__(self, options: Options, model: Mechanism) -> None:
         super().__init__()
+        if model.floating_base and gazebo_modules.IS_HARMONIC:
+            raise UnsupportedError(
+                "Python cannot give a free base its starting velocity in Gazebo 8, which then "
+                "holds it at rest; use Gazebo 9 or later"
+            )
         self._plugin = options.get("physics", DEFAULT_PHYSICS)
         self._physics = PHYSICS[self._plugin]
         self._folder = tempfile.TemporaryDirectory(prefix="gazebo-")

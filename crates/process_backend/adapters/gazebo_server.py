@@ -7,16 +7,17 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import sdformat
-from gz.math import Pose3d, Quaterniond, Vector3d
-from gz.sim import Joint, Link, Model, TestFixture, World, world_entity
-
 import gazebo_privacy
+from gazebo_modules import gz_math, gz_sim, sdformat
 from gazebo_sdf import BASE_SENSOR, MODEL, Robot
 from harness_adapter import Base, Input, State, UnsupportedError
 
+Pose3d, Quaterniond, Vector3d = gz_math.Pose3d, gz_math.Quaterniond, gz_math.Vector3d
+Joint, Link, Model = gz_sim.Joint, gz_sim.Link, gz_sim.Model
+
 # A reset follows one more step, and cannot clear the NaN that an overflow in it would leave.
 _LARGEST_SAFE_VALUE = 1e9
+_HAS_RESET = hasattr(gz_sim.Server, "reset_all")
 
 
 def refusal(world_file: Path) -> str | None:
@@ -37,13 +38,13 @@ class Server:
         gazebo_privacy.enter_new_partition()
         # The callback must not hold `self`: Python cannot collect a cycle through C++.
         seen: dict[str, Any] = {}
-        self._fixture = TestFixture(str(world_file))
+        self._fixture = gz_sim.TestFixture(str(world_file))
         self._fixture.on_pre_update(lambda _, ecm: seen.update(ecm=ecm))
         self._fixture.finalize()
         self._server = self._fixture.server()
         self._iterate()
         self._ecm = ecm = seen["ecm"]
-        self._model = Model(World(world_entity(ecm)).model_by_name(ecm, MODEL))
+        self._model = Model(gz_sim.World(gz_sim.world_entity(ecm)).model_by_name(ecm, MODEL))
         if not self._model.valid(ecm):
             raise UnsupportedError("Gazebo did not load the robot")
         self._joints = [self._find_joint(name) for name in robot.joints]
@@ -59,7 +60,8 @@ class Server:
         self._row: list[float] = []
 
     def can_reset(self) -> bool:
-        return all(abs(value) < _LARGEST_SAFE_VALUE for value in self._row)
+        """Before Gazebo 10, Python cannot reset a server, so each serves one run."""
+        return _HAS_RESET and all(abs(value) < _LARGEST_SAFE_VALUE for value in self._row)
 
     def reset(self, state: State) -> None:
         ecm = self._ecm
@@ -67,7 +69,8 @@ class Server:
             # Velocity commands are turned by the link's recorded pose, which is updated only when
             # it changes by 1e-6. Coming from elsewhere makes sure that it does.
             self._model.set_world_pose_cmd(ecm, Pose3d(state.base.position[0] + 1e3, 0, 0, 0, 0, 0))
-        self._server.reset_all()
+        if _HAS_RESET:
+            self._server.reset_all()
         self._iterate(2)  # The first takes the request, and the second carries it out.
         if state.base is not None:
             self._place_base(state.base)

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
-import sdformat
-
 import gazebo_joints
 from gazebo_joints import NO_LIMIT
+from gazebo_modules import sdformat
 from gazebo_sdf import MODEL, Robot, base_sensor, report_lifted
 from harness_adapter import ImporterError, Mechanism, Model, Options, Simulation
 from stock_file import StockFile, printing

@@ -11,10 +11,11 @@ import sys
 from abc import ABC, abstractmethod
 from array import array
 from binascii import b2a_base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from itertools import chain
-from typing import Any, Callable, Literal, NamedTuple, TypedDict
+from typing import Any, BinaryIO, Callable, Literal, NamedTuple, TypedDict
 
 PROTOCOL = 1
 
@@ -301,6 +302,22 @@ Describe = Callable[[Options], Description]
 Load = Callable[[Options, Mechanism], Simulation]
 Features = Callable[[Options], Iterable[str]]
 
+_progress_stream: BinaryIO | None = None
+
+
+@contextmanager
+def busy(doing: str) -> Iterator[None]:
+    """Says what takes so long, such as "compiling its kernels". The user sees it after 3 s."""
+    _say_progress(doing)
+    yield
+    _say_progress("")
+
+
+def _say_progress(doing: str) -> None:
+    if _progress_stream is not None:
+        _progress_stream.write(json.dumps({"progress": doing}).encode() + b"\n")
+        _progress_stream.flush()
+
 
 def serve(
     describe: Describe,
@@ -309,22 +326,30 @@ def serve(
     as_written: bool = False,
     formats: Sequence[str] = ("urdf",),
     fixed: Callable[[Options], Fixed] | None = None,
+    timeout: float | None = None,
+    exit_timeout: float | None = None,
 ) -> None:
     """Answers requests until the input ends. From here on, all printing goes to standard error.
 
     `features` names what the engine has beyond rigid bodies, damping and friction. With
     `as_written`, stock gets the user's own file first, and the cleaned copy only if that fails.
     `formats` are those that stock has an importer for. `fixed` says what the engine cannot change.
+    A slow engine gives the seconds that it may need for one reply, and to exit.
     """
+    global _progress_stream
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     replies.write(b"\n")  # Ends any line that an import left open.
-    importer = {"as_written": as_written, "formats": formats}
-    session = _Session(describe, load, features, fixed, importer)
+    traits = {"as_written": as_written, "formats": formats}
+    times = {"timeout": timeout, "exit_timeout": exit_timeout}
+    session = _Session(describe, load, features, fixed, {**traits, **times})
     for line in sys.stdin.buffer:
         try:
-            reply = session.answer(json.loads(line.decode()))
+            request = json.loads(line.decode())
+            if request.get("progress"):
+                _progress_stream = replies
+            reply = session.answer(request)
         except Exception as error:
             sys.excepthook(type(error), error, error.__traceback__)
             text = f"{type(error).__name__}: {error}"
@@ -341,9 +366,9 @@ class _Session:
         load: Load,
         features: Features | None,
         fixed: Callable[[Options], Fixed] | None,
-        importer: dict[str, Any],
+        traits: dict[str, Any],
     ) -> None:
-        self._importer = importer
+        self._traits = traits
         self._features = features
         self._fixed = fixed
         self._describe = describe
@@ -382,7 +407,7 @@ class _Session:
             listed = self._features(self._options) if self._features else ()
             if self._fixed:
                 greeting["fixed"] = asdict(self._fixed(self._options))
-            return {**greeting, "features": list(listed), **self._importer}
+            return {**greeting, "features": list(listed), **self._traits}
         if op == "load":
             self.unload()
             self._floating_base = request["floating_base"]

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import mujoco
 
+import matched_mjcf
 import stock_urdf
 import user_loader
 from harness_adapter import (
@@ -19,7 +20,6 @@ from harness_adapter import (
     Options,
     Simulation,
     UnsupportedError,
-    Vector,
     fix_option,
     serve,
 )
@@ -39,8 +39,6 @@ from stock_mjcf_file import MjcfFile
 from stock_root import root_link
 from stock_urdf_file import UrdfFile
 
-# Bodies are nested elements, which MuJoCo reads to a depth of 499.
-LONGEST_CHAIN = 495
 INTEGRATORS = {
     name.removeprefix("mjINT_").lower(): int(value)
     for name, value in mujoco.mjtIntegrator.__members__.items()
@@ -154,20 +152,22 @@ class MujocoSimulation(MujocoStepping):
         return file
 
     def _change_defaults(self, options: Options, model: Mechanism) -> None:
-        settings = self._model.opt
         self._leave_out_contacts_and_limits(model)
         choose_integrator(self._model, options, self)
-        hard_couplings = "coupling" in self._fixes and self._model.neq > 0
-        if hard_couplings:
-            harden_couplings(self._model, self)
         if self._hard_friction:
             self._model.dof_solimp[:, :2] = HARDEST_IMPEDANCE
             reason = "a joint that friction should hold creeps"
             self.override("dof_solimp", "0.9 0.95", HARDEST_IMPEDANCE, reason)
             self.override("dof_solref", "0.02 s", "twice the step", reason)
-            if not hard_couplings:  # That pass changes friction with the couplings' forces held.
-                settings.noslip_iterations = NOSLIP_ITERATIONS
-                self.override("noslip_iterations", 0, NOSLIP_ITERATIONS, reason)
+        self._harden_solver(hard_couplings="coupling" in self._fixes and self._model.neq > 0)
+
+    def _harden_solver(self, hard_couplings: bool) -> None:
+        if hard_couplings:
+            harden_couplings(self._model, self)
+        elif self._hard_friction:  # That pass changes friction with the couplings' forces held.
+            self._model.opt.noslip_iterations = NOSLIP_ITERATIONS
+            reason = "a joint that friction should hold creeps"
+            self.override("noslip_iterations", 0, NOSLIP_ITERATIONS, reason)
 
     def _set_timestep(self, timestep: float) -> None:
         super()._set_timestep(timestep)
@@ -191,36 +191,11 @@ def free_joint(built: Any, model: Mechanism) -> int:
 
 def mjcf(model: Mechanism) -> str:
     """With stand-in inertials, skewed so that the compiler takes no short cut for any body."""
-    depths = [0]
-    for joint in model.joints:
-        depths.append(depths[joint.parent] + 1)
-    if max(depths) > LONGEST_CHAIN:
-        raise UnsupportedError(f"its XML reader takes no chain of more than {LONGEST_CHAIN} joints")
-    root = Element("mujoco")
-    SubElement(root, "compiler", angle="radian")
-    bodies = [SubElement(SubElement(root, "worldbody"), "body")]
-    if model.floating_base:
-        SubElement(bodies[0], "freejoint")
-    for index, joint in enumerate(model.joints):
-        pose = {"pos": numbers(joint.position), "quat": numbers(joint.orientation)}
-        bodies.append(SubElement(bodies[joint.parent], "body", pose))
-        SubElement(
-            bodies[-1],
-            "joint",
-            name=str(index),
-            type="hinge" if joint.kind == "revolute" else "slide",
-            axis=numbers(joint.axis),
-            damping=repr(joint.damping),
-            frictionloss=repr(joint.friction),
-        )
+    root, bodies = matched_mjcf.tree(model)
     for body, share in zip(bodies, model.gravity_compensation):
         body.set("gravcomp", repr(share))
         SubElement(body, "inertial", pos="1 1 1", quat="1 1 1 1", mass="1", diaginertia="4 3 2")
     return stock_urdf.to_text(root)
-
-
-def numbers(vector: Vector) -> str:
-    return " ".join(map(repr, vector))
 
 
 def compiler(robot: Element) -> Element:

@@ -6,68 +6,45 @@ use std::process::Command;
 use std::sync::Arc;
 
 use backend::{Backend, EngineError, OptionHelp, Options};
-use sha2::{Digest, Sha256};
 
+use crate::pins::Pins;
 use crate::pool::Launcher;
 use crate::process::locate;
 use crate::{ProcessBackend, Result, embedded};
 
 /// Each has `NAME_adapter.py` and `NAME.pins.txt` in `adapters/`.
-pub(crate) const ENGINES: [Bundled; 4] = [
-    Bundled { name: "pybullet", registry: Registry::PyPi },
-    Bundled { name: "gazebo", registry: Registry::CondaForge },
-    Bundled { name: "mujoco", registry: Registry::PyPi },
-    Bundled { name: "drake", registry: Registry::PyPi },
-];
+pub(crate) const ENGINES: [&str; 8] =
+    ["pybullet", "gazebo", "mujoco", "drake", "physx", "newton", "genesis", "mjx"];
 
-/// PyBullet, Gazebo, MuJoCo and Drake, whether installed or not. Nothing is started yet.
+/// Every engine whose adapter is embedded, whether installed or not. Nothing is started yet.
 pub fn bundled() -> Vec<Arc<dyn Backend>> {
     let python = OptionHelp {
         name: "python".into(),
         help: "the Python of your own installation, in place of the private one".into(),
         ..Default::default()
     };
-    let backend = |engine: Bundled| -> Arc<dyn Backend> {
+    let backend = |name: &'static str| -> Arc<dyn Backend> {
         let options = vec![python.clone()];
-        Arc::new(ProcessBackend::launched_by(engine.name.into(), Arc::new(engine), options))
+        Arc::new(ProcessBackend::launched_by(name.into(), Arc::new(Bundled { name }), options))
     };
     ENGINES.map(backend).into()
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Registry {
-    PyPi,
-    CondaForge,
-}
-
-#[derive(Clone, Copy)]
 pub(crate) struct Bundled {
     pub(crate) name: &'static str,
-    pub(crate) registry: Registry,
 }
 
 impl Bundled {
-    fn pins_file(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn pins(&self) -> Pins {
         let text = embedded::text(&format!("{}.pins.txt", self.name));
-        text.expect("each bundled engine has pins").lines().map(str::trim)
-    }
-
-    /// The packages to install.
-    pub(crate) fn pins(&self) -> impl Iterator<Item = &'static str> {
-        self.pins_file().filter(|line| !line.is_empty() && !line.starts_with('#'))
-    }
-
-    /// The versions of Python that the pins suit, the best first.
-    pub(crate) fn python_versions(&self) -> Vec<&'static str> {
-        let listed = self.pins_file().filter_map(|line| line.strip_prefix("# python:"));
-        listed.flat_map(str::split_whitespace).collect()
+        Pins(text.expect("each bundled engine has pins"))
     }
 
     /// Named after the pins, so that harnesses with different pins can share a cache.
     pub(crate) fn environment(&self) -> Option<Environment> {
-        let digest = Sha256::digest(self.pins().collect::<Vec<_>>().join("\n"));
-        let tag: String = digest[..4].iter().map(|byte| format!("{byte:02x}")).collect();
-        Some(Environment(cache_folder()?.join("engines").join(format!("{}-{tag}", self.name))))
+        let folder = format!("{}-{}", self.name, self.pins().tag());
+        Some(Environment(cache_folder()?.join("engines").join(folder)))
     }
 }
 
@@ -93,8 +70,8 @@ impl Launcher for Bundled {
         if options.get("load").is_none() {
             command.current_dir(embedded);
         }
-        // NumPy's threads only slow its start.
-        command.env("OPENBLAS_NUM_THREADS", "1");
+        // NumPy's threads only slow its start, and PyTorch's spin on the cores of other runs.
+        command.env("OPENBLAS_NUM_THREADS", "1").env("OMP_NUM_THREADS", "1");
         command.arg(embedded.join(format!("{}_adapter.py", self.name)));
         Ok(command)
     }
@@ -114,6 +91,19 @@ impl Launcher for Bundled {
 
     fn lacks_engine(&self, printed: &str) -> bool {
         printed.lines().last().is_some_and(|line| line.trim().starts_with("ModuleNotFoundError"))
+    }
+
+    fn caution(&self, options: &Options, version: Option<&str>) -> Option<String> {
+        let (name, pins) = (self.name, self.pins());
+        let oldest = pins.oldest();
+        match version {
+            Some(version) => pins.is_before_oldest(version).then(|| {
+                format!("{name} {version} is older than {oldest}, the oldest that the harness was tried with")
+            }),
+            None => options.get("python").map(|_| {
+                format!("the oldest {name} that the harness was tried with is {oldest}")
+            }),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! One running adapter: a line goes in and a line comes back, within limits of time and size.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::process::{self, Command, ExitStatus, Stdio};
@@ -8,6 +9,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::group::Group;
+use crate::notice::Progress;
+use crate::protocol::parse_progress;
 use crate::tail::Tail;
 
 /// The longest reply, and the most that an adapter may print while it works on one request.
@@ -45,10 +48,11 @@ struct Spawned {
 }
 
 /// What one exchange may use up.
-struct Budget {
+struct Budget<'a, 'b> {
     start: Instant,
     timeout: Duration,
     printed_before: usize,
+    progress: &'a mut Progress<'b>,
 }
 
 impl Child {
@@ -73,12 +77,23 @@ impl Child {
     }
 
     /// Sends a line and waits for the one that answers it.
-    pub(crate) fn exchange(&mut self, request: &[u8], timeout: Duration) -> Result<&[u8], Silence> {
-        let budget = Budget { start: Instant::now(), timeout, printed_before: self.printed() };
-        self.write(request, &budget)?;
+    pub(crate) fn exchange(
+        &mut self,
+        request: &[u8],
+        timeout: Duration,
+        progress: &mut Progress<'_>,
+    ) -> Result<&[u8], Silence> {
+        let (start, printed_before) = (Instant::now(), self.printed());
+        let mut budget = Budget { start, timeout, printed_before, progress };
+        self.write(request, &mut budget)?;
         let mut banner_bytes = 0;
         loop {
-            self.read_line(&budget)?;
+            self.read_line(&mut budget)?;
+            if let Some(doing) = parse_progress(&self.line) {
+                budget.progress.set(doing);
+                self.check_budget(&mut budget)?;
+                continue;
+            }
             if self.has_replied || self.line.trim_ascii_start().starts_with(b"{") {
                 self.has_replied = true;
                 return Ok(&self.line);
@@ -92,7 +107,7 @@ impl Child {
         }
     }
 
-    fn write(&mut self, mut rest: &[u8], budget: &Budget) -> Result<(), Silence> {
+    fn write(&mut self, mut rest: &[u8], budget: &mut Budget<'_, '_>) -> Result<(), Silence> {
         while !rest.is_empty() {
             match self.requests.write(rest) {
                 Ok(length) => rest = &rest[length..],
@@ -107,7 +122,7 @@ impl Child {
         Ok(())
     }
 
-    fn read_line(&mut self, budget: &Budget) -> Result<(), Silence> {
+    fn read_line(&mut self, budget: &mut Budget<'_, '_>) -> Result<(), Silence> {
         self.line.clear();
         loop {
             match self.replies.fill_buf() {
@@ -135,7 +150,8 @@ impl Child {
         self.spawned.as_ref().map_or(0, |it| it.errors.total())
     }
 
-    fn check_budget(&self, budget: &Budget) -> Result<(), Silence> {
+    fn check_budget(&self, budget: &mut Budget<'_, '_>) -> Result<(), Silence> {
+        budget.progress.mention_if_due();
         if self.printed() - budget.printed_before > MAX_BYTES {
             Err(Silence::FloodedErrors)
         } else if budget.start.elapsed() > budget.timeout {
@@ -164,6 +180,17 @@ impl Child {
 
     pub(crate) fn forget_printing(&self) {
         self.spawned.iter().for_each(|it| it.errors.clear());
+    }
+
+    /// Ends its input, which asks it to exit.
+    pub(crate) fn dismiss(&self) {
+        // This fails only if it is gone.
+        let _ = self.requests.shutdown(Shutdown::Write);
+    }
+
+    /// Whether there is nothing left to wait for.
+    pub(crate) fn has_ended(&mut self) -> bool {
+        self.spawned.is_none() || self.check_alive().is_err()
     }
 
     /// Kills it, and gives the end of its standard error.

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use model::did_you_mean;
 
-use crate::bundled::{Bundled, ENGINES, Environment, Registry};
+use crate::bundled::{Bundled, ENGINES, Environment};
 use crate::group::Group;
 use crate::tail::excerpt;
 
@@ -53,7 +53,7 @@ pub fn install(name: &str, progress: &mut dyn FnMut(&str)) -> Result<PathBuf, In
             clear(&environment.0).map_err(unwritable)?;
             progress(&format!("installing {name} in {}", environment.0.display()));
             steps.into_iter().try_for_each(|step| run(step, name, progress))?;
-            let pins: String = engine.pins().flat_map(|pin| [pin, "\n"]).collect();
+            let pins: String = engine.pins().all().flat_map(|pin| [pin, "\n"]).collect();
             fs::write(environment.receipt(), pins).map_err(unwritable)?;
         }
     }
@@ -61,12 +61,10 @@ pub fn install(name: &str, progress: &mut dyn FnMut(&str)) -> Result<PathBuf, In
 }
 
 fn find(name: &str) -> Result<Bundled, InstallError> {
-    ENGINES.into_iter().find(|engine| engine.name == name).ok_or_else(|| {
-        let names = ENGINES.map(|engine| engine.name);
-        InstallError::Unknown {
-            message: format!("`{name}` is not an engine that the harness installs"),
-            fix: format!("{}it installs {}", did_you_mean(name, names), names.join(", ")),
-        }
+    let found = ENGINES.into_iter().find(|engine| *engine == name);
+    found.map(|name| Bundled { name }).ok_or_else(|| InstallError::Unknown {
+        message: format!("`{name}` is not an engine that the harness installs"),
+        fix: format!("{}it installs {}", did_you_mean(name, ENGINES), ENGINES.join(", ")),
     })
 }
 
@@ -94,22 +92,21 @@ fn clear(folder: &Path) -> io::Result<()> {
 }
 
 fn steps(engine: Bundled, environment: &Environment) -> Result<Vec<Command>, InstallError> {
-    match engine.registry {
-        Registry::PyPi => {
-            let mut create = Command::new(find_python(engine)?);
-            create.args(["-I", "-m", "venv"]).arg(&environment.0);
-            let mut fill = environment.python();
-            fill.args(["-I", "-u", "-m", "pip", "install", "--no-input"]);
-            fill.arg("--disable-pip-version-check").args(engine.pins());
-            Ok(vec![create, fill])
-        }
-        Registry::CondaForge => {
-            let mut create = Command::new(find_conda(engine)?);
-            create.args(["create", "--yes", "--override-channels", "--channel", "conda-forge"]);
-            create.arg("--prefix").arg(&environment.0).args(engine.pins());
-            Ok(vec![create])
-        }
+    let (mut create, python);
+    let of_conda_forge = engine.pins().of_conda_forge();
+    if of_conda_forge.is_empty() {
+        let (program, version) = find_python(engine)?;
+        (create, python) = (Command::new(program), Some(version));
+        create.args(["-I", "-m", "venv"]).arg(&environment.0);
+    } else {
+        (create, python) = (Command::new(find_conda(engine)?), None);
+        create.args(["create", "--yes", "--override-channels", "--channel", "conda-forge"]);
+        create.arg("--prefix").arg(&environment.0).args(of_conda_forge);
     }
+    let (mut fill, of_pypi) = (environment.python(), engine.pins().of_pypi(python));
+    fill.args(["-I", "-u", "-m", "pip", "install", "--no-input", "--disable-pip-version-check"]);
+    fill.args(&of_pypi);
+    Ok(if of_pypi.is_empty() { vec![create] } else { vec![create, fill] })
 }
 
 /// What a program on the `PATH` prints, if it is there and succeeds.
@@ -118,16 +115,17 @@ fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-fn find_python(engine: Bundled) -> Result<String, InstallError> {
+/// Its program and its version.
+fn find_python(engine: Bundled) -> Result<(String, &'static str), InstallError> {
     let version_of = |program: &str| {
         output_of(program, &["-I", "-c", "import sys; print('%d.%d' % sys.version_info[:2])"])
     };
-    let (wanted, default) = (engine.python_versions(), version_of("python3"));
+    let (wanted, default) = (engine.pins().python_versions(), version_of("python3"));
     let found = wanted.iter().find_map(|&version| {
         if default.as_deref() == Some(version) {
-            return Some("python3".to_owned());
+            return Some(("python3".to_owned(), version));
         }
-        Some(format!("python{version}")).filter(|program| version_of(program).is_some())
+        Some((format!("python{version}"), version)).filter(|found| version_of(&found.0).is_some())
     });
     found.ok_or_else(|| {
         let present = match default {
@@ -148,7 +146,9 @@ fn find_conda(Bundled { name, .. }: Bundled) -> Result<&'static str, InstallErro
     let found = CONDA_TOOLS.into_iter().find(|tool| output_of(tool, &["--version"]).is_some());
     let tools = CONDA_TOOLS.join(", ");
     found.ok_or_else(|| InstallError::Failed {
-        message: format!("{name} comes from conda-forge, and none of {tools} is on the PATH"),
+        message: format!(
+            "{name} needs packages from conda-forge, and none of {tools} is on the PATH"
+        ),
         fix: format!("install micromamba, or use your own {name} with `{name}:python=PATH`"),
     })
 }

@@ -10,6 +10,8 @@ mod compat;
 mod embedded;
 mod group;
 mod install;
+mod notice;
+mod pins;
 mod pool;
 mod process;
 mod protocol;
@@ -21,6 +23,8 @@ pub use bundled::bundled;
 pub use compat::{Convention, Outcome, verify};
 pub use group::kill_children;
 pub use install::{InstallError, install};
+pub use notice::on_notice;
 pub use process::ProcessBackend;
+pub use protocol::protocol_schema;
 
 type Result<T, E = backend::EngineError> = std::result::Result<T, E>;

@@ -5,17 +5,22 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use backend::{EngineError, Options};
 
 use crate::child::{Child, MAX_MEBIBYTES, Silence};
 use crate::group::Group;
+use crate::notice::{self, Progress};
 use crate::protocol::{self, BadReply, Greeting, Refusal, Request};
 use crate::{Result, embedded};
 
 /// After this many hangs an engine is not started again.
 const MAX_HANGS: u32 = 3;
+/// For one reply, where neither the user nor the adapter says.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+const DEFAULT_EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// How an adapter is started.
 pub(crate) trait Launcher: Send + Sync {
@@ -28,6 +33,11 @@ pub(crate) trait Launcher: Send + Sync {
     /// Whether an adapter that died at once, printing this, found no engine.
     fn lacks_engine(&self, _printed: &str) -> bool {
         false
+    }
+
+    /// What to tell a user whose engine has this version, or has not lived to say which.
+    fn caution(&self, _options: &Options, _version: Option<&str>) -> Option<String> {
+        None
     }
 }
 
@@ -43,7 +53,8 @@ pub(crate) struct Pool {
     name: String,
     source: Source,
     options: Options,
-    timeout: Duration,
+    /// The user's own.
+    timeout: Option<Duration>,
     greeting: OnceLock<Result<Greeting, EngineError>>,
     shared: Mutex<Shared>,
 }
@@ -56,7 +67,12 @@ struct Shared {
 }
 
 impl Pool {
-    pub(crate) fn new(name: String, source: Source, options: Options, timeout: Duration) -> Self {
+    pub(crate) fn new(
+        name: String,
+        source: Source,
+        options: Options,
+        timeout: Option<Duration>,
+    ) -> Self {
         let (greeting, shared) = Default::default();
         Self { name, source, options, timeout, greeting, shared }
     }
@@ -70,9 +86,28 @@ impl Pool {
         let greeting = self.greeting.get_or_init(|| {
             let (child, greeting) = self.start()?;
             self.give_back(child);
+            self.caution(Some(&greeting)).inspect(|caution| notice::give(caution));
             Ok(greeting)
         });
         greeting.as_ref().map_err(Clone::clone)
+    }
+
+    /// The time for one reply if the user gives none. Until the adapter has greeted, ours.
+    pub(crate) fn default_timeout(&self) -> Duration {
+        match (self.greeted().and_then(|greeting| greeting.timeout), &self.source) {
+            (Some(declared), _) => declared.0,
+            (None, Source::Launched(_)) => DEFAULT_TIMEOUT,
+            (None, Source::Connected(_)) => Duration::MAX,
+        }
+    }
+
+    fn greeted(&self) -> Option<&Greeting> {
+        self.greeting.get()?.as_ref().ok()
+    }
+
+    fn caution(&self, greeting: Option<&Greeting>) -> Option<String> {
+        let Source::Launched(launcher) = &self.source else { return None };
+        launcher.caution(&self.options, greeting.map(|it| it.description.version.as_str()))
     }
 
     /// An idle child, or else a new one.
@@ -149,7 +184,8 @@ impl Pool {
         parse: impl FnOnce(&[u8]) -> Result<T, BadReply>,
     ) -> Result<T> {
         let (op, patience, start) = (request.op(), self.patience(), Instant::now());
-        let problem = match child.exchange(&request.to_line(), patience).map(parse) {
+        let mut progress = Progress::new(&self.name);
+        let problem = match child.exchange(&request.to_line(), patience, &mut progress).map(parse) {
             Ok(Ok(reply)) => {
                 let slowest = &mut self.shared().slowest_reply;
                 *slowest = start.elapsed().max(*slowest);
@@ -184,19 +220,35 @@ impl Pool {
             }
         };
         let printed = child.last_words();
+        let doing = progress.doing().map(|doing| format!("its last word was: {doing}"));
+        let asides = doing.into_iter().chain(self.caution(self.greeted()));
+        let problem = asides.fold(problem, |text, aside| format!("{text}\n  {aside}"));
         let heading = if printed.is_empty() { "" } else { "\n  the end of its standard error:" };
         Err(EngineError::Failed(format!("the `{}` adapter {problem}{heading}{printed}", self.name)))
     }
 
     /// An engine that has hung once gets far less time, though still more than it has ever needed.
     fn patience(&self) -> Duration {
-        let shared = self.shared();
-        let short = (4 * shared.slowest_reply).clamp(self.timeout / 10, self.timeout);
-        if shared.hangs == 0 { self.timeout } else { short }
+        let (timeout, shared) = (self.timeout.unwrap_or(self.default_timeout()), self.shared());
+        let short = (4 * shared.slowest_reply).clamp(timeout / 10, timeout);
+        if shared.hangs == 0 { timeout } else { short }
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Idle children get a moment to exit by themselves, which is when some engines save their caches.
+impl Drop for Pool {
+    fn drop(&mut self) {
+        let declared = self.greeted().and_then(|greeting| greeting.exit_timeout);
+        let deadline = Instant::now() + declared.map_or(DEFAULT_EXIT_TIMEOUT, |time| time.0);
+        let idle = &mut self.shared().idle;
+        idle.iter().for_each(Child::dismiss);
+        while !idle.iter_mut().all(Child::has_ended) && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(2));
+        }
     }
 }
 

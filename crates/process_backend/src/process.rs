@@ -14,11 +14,9 @@ use crate::Result;
 use crate::pool::{Launcher, Pool, Source};
 use crate::simulation::ProcessSimulation;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
-
 /// An engine behind a command that speaks the protocol.
 ///
-/// A child is started when no idle one is at hand, serves run after run, and is killed once the
+/// A child is started when no idle one is at hand, serves run after run, and is ended once the
 /// backend and its simulations are dropped.
 pub struct ProcessBackend {
     name: String,
@@ -63,13 +61,11 @@ impl ProcessBackend {
         Ok(pool)
     }
 
-    fn timeout(&self, options: &Options) -> Result<Duration> {
-        let Some(text) = options.get("timeout") else {
-            return Ok(if self.loads_in_turn() { Duration::MAX } else { DEFAULT_TIMEOUT });
-        };
+    fn timeout(&self, options: &Options) -> Result<Option<Duration>> {
+        let Some(text) = options.get("timeout") else { return Ok(None) };
         let timeout =
             text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        timeout.filter(|timeout| !timeout.is_zero()).ok_or_else(|| EngineError::BadSpec {
+        timeout.filter(|timeout| !timeout.is_zero()).map(Some).ok_or_else(|| EngineError::BadSpec {
             message: format!("engine `{}`: `timeout` cannot be `{text}`", self.name),
             fix: "give a positive number of seconds, as in `timeout=300`".into(),
         })
@@ -82,10 +78,13 @@ impl Backend for ProcessBackend {
     }
 
     fn describe(&self, options: &Options) -> Result<Description> {
-        let mut description = self.pool(options)?.greeting()?.description.clone();
+        let pool = self.pool(options)?;
+        let mut description = pool.greeting()?.description.clone();
         description.options.extend(self.launch_options.iter().cloned());
-        let default = DEFAULT_TIMEOUT.as_secs();
-        let help = format!("seconds to wait for one reply; {default} by default");
+        let help = match pool.default_timeout() {
+            Duration::MAX => "seconds to wait for one reply; no limit by default".into(),
+            time => format!("seconds to wait for one reply; {} by default", time.as_secs_f64()),
+        };
         description.options.push(OptionHelp { name: "timeout".into(), help, ..Default::default() });
         Ok(description)
     }

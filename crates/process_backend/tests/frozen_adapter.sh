@@ -10,6 +10,9 @@ describe() {
     version) echo '{"protocol":2,"version":["a later form"]}'; return ;;
     stillborn) echo 'no licence server' >&2; exit 9 ;;
     mute) wait ;;
+    impatient) echo '{"protocol":1,"version":"1.0","timeout":0.5}'; return ;;
+    timeless) echo '{"protocol":1,"version":"1.0","timeout":-1}'; return ;;
+    saves-slowly) echo '{"protocol":1,"version":"1.0","exit_timeout":60}'; return ;;
     banner) echo 'Welcome to Frozen 1.0' ;;
     esac
     echo '{"protocol":1,"version":"1.0"}'
@@ -18,6 +21,8 @@ describe() {
 load() {
     case $fault in
     unsupported) echo '{"error":"it has no hinges","kind":"unsupported"}' ;;
+    compiles) echo '{"progress":"compiling its kernels"}'; sleep 4; echo '{"notes":["done"]}' ;;
+    impatient) echo '{"progress":"warming up"}'; sleep 2; echo '{}' ;;
     refuses) echo 'out of cheese' >&2; echo '{"error":"the importer gave up"}' ;;
     *) echo '{"notes":["nothing moves"]}' ;;
     esac
@@ -58,3 +63,9 @@ while read -r request; do
     '{"op":"step"'*) step "$request" ;;
     esac
 done
+
+case $fault in
+saves) echo cache >"$2.saved" ;;
+saves-slowly) sleep 3; echo cache >"$2.saved" ;;
+lingers) wait ;;
+esac

@@ -70,7 +70,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
 
     // One engine at a time, so that their costs can be compared.
     let mut sweeps = Vec::new();
-    for Contender { spec, engine } in contenders {
+    for Contender { spec, engine, .. } in contenders {
         let mut sweep = Convergence::default();
         if let Err(error) = engine.and_then(|it| study.fill(&mut sweep, &it, args.max_steps)) {
             console::error(format!("{spec}: {error}"));

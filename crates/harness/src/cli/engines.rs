@@ -29,7 +29,7 @@ enum Action {
     ///
     /// They go in your cache folder, or under HARNESS_CACHE. It is safe to interrupt and to repeat.
     Install {
-        /// pybullet, gazebo, mujoco or drake
+        /// pybullet, gazebo, mujoco, drake, physx, newton, genesis or mjx
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
     },

@@ -125,7 +125,7 @@ pub(super) fn judge(
 /// All engines get the same motions, so those keep to the first that cannot change its gravity or
 /// its step.
 fn fixed_conditions(contenders: &[Contender]) -> Option<Fixed> {
-    let (spec, fixed) = contenders.iter().find_map(|Contender { spec, engine }| {
+    let (spec, fixed) = contenders.iter().find_map(|Contender { spec, engine, .. }| {
         let fixed = engine.as_ref().ok()?.fixed();
         (fixed.gravity.is_some() || fixed.timestep.is_some()).then_some((spec, fixed))
     })?;

@@ -15,6 +15,7 @@ mod report;
 mod run;
 mod schema;
 mod simulate;
+mod survey;
 mod without;
 
 use std::ffi::OsString;
@@ -69,6 +70,8 @@ enum Command {
     Run(run::Args),
     /// Judge engines on a robot, with no scenario to write
     Check(check::Args),
+    /// Check every engine on a folder of robots, and count what each one changes
+    Survey(survey::Args),
     /// Say whether two robot files are the same machine, and what differs
     Diff(diff::Args),
     /// Say what is wrong or doubtful in a robot's file
@@ -106,6 +109,7 @@ pub(crate) fn run(backends: &[Arc<dyn Backend>], arguments: Vec<OsString>) -> Ex
             return if error.use_stderr() { ExitCode::BadInput } else { ExitCode::Passed };
         }
     };
+    process_backend::on_notice(|text| console::note(text));
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, NonZeroUsize::get));
     let outcome = match threads.stack_size(8 << 20).build() {
@@ -153,6 +157,7 @@ fn dispatch(cli: Cli, backends: &[Arc<dyn Backend>]) -> Result<ExitCode, Failure
     match cli.command {
         Command::Run(args) => run::run(args, &context()?),
         Command::Check(args) => check::run(args, &context()?),
+        Command::Survey(args) => survey::run(args, &context()?),
         Command::Diff(args) => diff::run(args, &context()?),
         Command::Lint(args) => lint::run(args, &context()?),
         Command::Simulate(args) => simulate::run(args, &context()?),

@@ -27,6 +27,8 @@ enum Format {
     Diff,
     /// What `harness lint --json` prints
     Lint,
+    /// One line of the adapter protocol
+    Protocol,
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Failure> {
@@ -37,6 +39,9 @@ pub(super) fn run(args: Args) -> Result<ExitCode, Failure> {
         Format::Baseline => schemars::schema_for!(Baseline),
         Format::Diff => schemars::schema_for!(results::diff::Diff),
         Format::Lint => schemars::schema_for!(super::lint::Lint),
+        Format::Protocol => {
+            return console::print(process_backend::protocol_schema()).map(|()| ExitCode::Passed);
+        }
     };
     console::print(format!("{:#}\n", schema.as_value())).map(|()| ExitCode::Passed)
 }

@@ -84,6 +84,13 @@ class MujocoStepping(Simulation):
             # so this pair holds however the base turns, within a step as well.
             self._base_force[:] = applied.force
             self._base_torque[:] = applied.torque
+        rows = self._advance(count).take(self._columns, 1)
+        if self._floating_base:
+            turn_spin_to_world(rows)
+        return rows
+
+    def _advance(self, count: int) -> Any:
+        """A row of `qpos` and `qvel` after each step."""
         step, model, data = mujoco.mj_step, self._model, self._data
         positions, velocities = self._qpos.tobytes, self._qvel.tobytes
         recorded = bytearray()
@@ -91,10 +98,7 @@ class MujocoStepping(Simulation):
             step(model, data)
             recorded += positions()
             recorded += velocities()
-        rows = np.frombuffer(recorded, self._qpos.dtype).reshape(count, -1).take(self._columns, 1)
-        if self._floating_base:
-            turn_spin_to_world(rows)
-        return rows
+        return np.frombuffer(recorded, self._qpos.dtype).reshape(count, -1)
 
 
 def turn_spin_to_world(rows: Any) -> None:

@@ -1,6 +1,7 @@
 //! What an adapter answers. Nothing in it is trusted.
 
 use std::fmt;
+use std::time::Duration;
 
 use backend::{Advice, Description, Fixed, ImportFault, Setup};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -53,6 +54,38 @@ pub(crate) struct Greeting {
     pub(crate) as_written: bool,
     #[serde(default)]
     pub(crate) fixed: Fixed,
+    /// How long it may take over one reply, unless the user says otherwise.
+    pub(crate) timeout: Option<Seconds>,
+    /// How long it may take to exit, once its input has ended.
+    pub(crate) exit_timeout: Option<Seconds>,
+}
+
+/// A time that an adapter asks for.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub(crate) struct Seconds(pub(crate) Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = String;
+
+    fn try_from(seconds: f64) -> Result<Self, String> {
+        match (0.01..=86_400.0).contains(&seconds) {
+            true => Ok(Self(Duration::from_secs_f64(seconds))),
+            false => Err(format!("a time-out of {seconds} s, outside 0.01 to 86400")),
+        }
+    }
+}
+
+/// What an adapter says that it is doing, if this line is that and not yet its reply.
+pub(crate) fn parse_progress(line: &[u8]) -> Option<String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Busy {
+        progress: String,
+    }
+    let is_object = line.trim_ascii_start().starts_with(b"{");
+    let busy: Busy = is_object.then(|| serde_json::from_slice(line).ok())??;
+    Some(excerpt(&busy.progress, 200))
 }
 
 /// The reply to `load`.

@@ -11,11 +11,18 @@ use super::{Load, VERSION};
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "lowercase")]
 pub(crate) enum Request<'a> {
-    Describe { protocol: u64, stock: bool, options: BTreeMap<&'a str, Vec<&'a str>> },
+    Describe {
+        protocol: u64,
+        stock: bool,
+        options: BTreeMap<&'a str, Vec<&'a str>>,
+        progress: bool,
+    },
     Load(Box<Load<'a>>),
     Reset(Start),
     Step(Drive<'a>),
-    Probe { probes: Vec<Trial<'a>> },
+    Probe {
+        probes: Vec<Trial<'a>>,
+    },
 }
 
 impl<'a> Request<'a> {
@@ -24,7 +31,7 @@ impl<'a> Request<'a> {
         for (key, value) in &given.pairs {
             options.entry(key.as_str()).or_default().push(value.as_str());
         }
-        Self::Describe { protocol: VERSION, stock: given.stock, options }
+        Self::Describe { protocol: VERSION, stock: given.stock, options, progress: true }
     }
 
     pub(crate) fn op(&self) -> &'static str {

@@ -9,4 +9,5 @@
 mod failures;
 mod planted;
 mod serving;
+mod slow_starters;
 mod support;

@@ -30,6 +30,11 @@ impl Frozen {
         Engine::new(Arc::new(backend), spec.parse().unwrap())
     }
 
+    /// Whether it has saved its cache, which it does once its input ends.
+    pub(crate) fn has_saved(&self) -> bool {
+        fs::remove_file(format!("{}.saved", self.pids.path().display())).is_ok()
+    }
+
     pub(crate) fn starts(&self) -> usize {
         fs::read_to_string(&self.pids).unwrap().lines().count() / 2
     }
