@@ -309,3 +309,20 @@ fn the_python_helper_keeps_printing_out_of_the_stream_and_reports_exceptions() {
         "my_adapter.py",
     ]);
 }
+
+/// The last engine is a plant, which opens one.
+#[test]
+#[ignore = "needs PhysX, Newton, Genesis and MJX (`harness engines install NAME`), strace, unshare and ip"]
+fn the_engines_that_can_download_open_no_network_socket() {
+    let sandbox = Sandbox::new();
+    let plant = "['python3', '-c', 'import socket; socket.socket()']";
+    sandbox.write("harness.toml", format!("[adapters.plant]\ncommand = {plant}"));
+    for engine in ["physx", "newton", "genesis", "mjx", "plant"] {
+        let mut traced = sandbox.program(repository(".ci/offline"));
+        traced.args(["strace", "-f", "--seccomp-bpf", "-e", "trace=socket", "-o", "calls"]);
+        traced.arg(env!("CARGO_BIN_EXE_harness")).args(["simulate", "arm_floating", "--engine"]);
+        traced.arg(format!("{engine}:stock"));
+        outcome(traced).exits(if engine == "plant" { 3 } else { 0 });
+        assert_eq!(sandbox.read("calls").contains("AF_INET"), engine == "plant", "{engine}");
+    }
+}

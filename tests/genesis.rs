@@ -40,3 +40,12 @@ fn the_bare_engine_does_what_its_page_and_its_advice_say() {
         Sandbox::new().offline_script("genesis", script);
     }
 }
+
+/// Its efforts are limited to 0, under which any scale of its masses would fit as well.
+#[test]
+#[ignore = "needs HARNESS_ROBOTS, Genesis (`harness engines install genesis`), unshare and ip"]
+fn stock_rotors_are_found_on_public_robots_that_get_no_effort() {
+    let sandbox = Sandbox::new();
+    sandbox.offline(&["check", &public_urdf("double_pendulum"), "-e", "genesis:stock"]).exits(1);
+    assert_eq!(causes(&sandbox.run("double_pendulum", "genesis:stock")), ["effort", "armature"]);
+}

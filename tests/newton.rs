@@ -41,6 +41,10 @@ fn an_mjcf_joint_counts_from_its_ref() {
     let arm = own_file("tests/data/formats/arm.xml");
     sandbox.offline(&["check", &arm, "--without", "effort-limits", "-e", engine]).exits(1);
     assert_eq!(causes(&sandbox.run("arm", engine)), ["kinematics"]);
+    sandbox.write("arm.xml", std::fs::read_to_string(arm).unwrap().replace(r#"ref="20""#, ""));
+    for engine in [engine, "newton:solver=mujoco-c", "newton:stock"] {
+        sandbox.offline(&["check", "arm.xml", "--without", "effort-limits", "-e", engine]).exits(0);
+    }
 }
 
 #[test]

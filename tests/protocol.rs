@@ -25,6 +25,7 @@ fn every_line_of_real_sessions_is_valid() {
         ["formats/arm.xml", "drives/gripper.urdf"].map(|it| own_file(&format!("tests/data/{it}")));
     sandbox.harness(["check", &robots[0], &robots[1]].iter().chain(&engines));
     sandbox.harness(["run", "pendulum_spring", "arm_floating"].iter().chain(&engines));
+    sandbox.harness(["run", "-e", "mujoco:fix=friction,python=./tap"]).exits(2);
 
     let mut validate = sandbox.program(python_with(&["jsonschema==4.25.1"]));
     validate

@@ -85,7 +85,8 @@ class Genesis(Simulation):
         self._references = np.array([it.spring_position for it in model.joint_features])
         self._servos = np.flatnonzero(self._gains.any(axis=1))
         self._others = np.flatnonzero(~self._gains.any(axis=1))
-        for dof, its in zip(self._dofs.tolist(), model.joint_features):
+        idle = {joint for it in model.actuators if it.role == "off" for joint, _ in it.gears}
+        for joint, (dof, its) in enumerate(zip(self._dofs.tolist(), model.joint_features)):
             if its.armature:
                 robot.set_dofs_armature([its.armature], [dof])
             if its.stiffness and stock and its.spring_position:
@@ -99,7 +100,7 @@ class Genesis(Simulation):
                 robot.set_dofs_limit(*([stop] for stop in its.position_limits), [dof])
             if its.effort_limit is not None:
                 robot.set_dofs_force_range([-its.effort_limit], [its.effort_limit], [dof])
-            elif unclamped and "effort-limits" not in model.enforced:
+            elif (unclamped or joint in idle) and "effort-limits" not in model.enforced:
                 robot.set_dofs_force_range([-np.inf], [np.inf], [dof])
         if stock and unclamped and "effort-limits" not in model.enforced:
             self.override("force_range", "the file's", "none", "it clamps every effort")

@@ -23,6 +23,8 @@ from stock_urdf_file import UrdfFile
 MESH_FORMATS = (".stl", ".obj")
 # Time constants are raised to twice the step of the build, so that is shorter than any run's.
 STEP_OF_BUILD = 1e-9
+# In kg and kg·m², just over the least that MuJoCo's compiler takes.
+LEAST_INERTIA = 2e-15
 
 
 def build(
@@ -55,6 +57,8 @@ def build(
         scene, robot = _imported(model, simulation, settings, add_to_scene)
     else:
         names = [str(index) for index in range(len(model.joints))]
+        if any(0 in (body.mass, *body.principal_moments) for body in model.bodies[1:]):
+            simulation.override("a mass or moment of 0", 0, LEAST_INERTIA, "it would be refused")
         with tempfile.NamedTemporaryFile("w", suffix=".xml") as file:
             file.write(_matched(model))
             file.flush()
@@ -102,8 +106,8 @@ def _matched(model: Mechanism) -> str:
         element.set("name", f"body{index}")
         if index or model.floating_base:
             pose = {"pos": numbers(body.center_of_mass), "quat": numbers(body.principal_axes)}
-            moments = numbers(body.principal_moments)
-            SubElement(element, "inertial", pose, mass=repr(body.mass), diaginertia=moments)
+            mass, *moments = (it or LEAST_INERTIA for it in (body.mass, *body.principal_moments))
+            SubElement(element, "inertial", pose, mass=repr(mass), diaginertia=numbers(moments))
     rests = [its.spring_position for its in model.joint_features]
     equalities = SubElement(root, "equality")
     for index, (joint, its) in enumerate(zip(model.joints, model.joint_features)):

@@ -64,7 +64,9 @@ class Newton(Simulation):
         with busy("building the model, and compiling any kernel that is not in its cache"):
             built, joints = newton_model.build(model, self, self._kind, options.stock, fixes)
             self._built = built
-            self._drives = Drives(built, joints, model, self, self._kind.is_mujoco)
+            self._drives = Drives(
+                built, joints, model, self, options.stock and self._kind.is_mujoco
+            )
             self._solver = newton_solvers.make(self._name, built, model, self, fixes)
             self._state, self._next = built.state(), built.state()
             # On the CPU these are views.

@@ -12,7 +12,10 @@ from stock_servos import declared_gains
 
 
 class Drives:
-    """Make it before the solver, which copies the model."""
+    """Make it before the solver, which copies the model.
+
+    Only an imported model has the file's actuators, and only a MuJoCo solver heeds them.
+    """
 
     def __init__(
         self,
@@ -20,7 +23,7 @@ class Drives:
         joints: list[int],
         model: Mechanism,
         simulation: Simulation,
-        is_mujoco: bool,
+        has_actuators: bool,
     ) -> None:
         self.control = built.control()
         self.targets: tuple[Vector, Vector] = ([0.0] * len(joints),) * 2
@@ -30,14 +33,10 @@ class Drives:
         self._direct = [
             (index, actuator)
             for index, actuator in enumerate(model.actuators)
-            if is_mujoco and actuator.role == "drive" and _is_direct(built, index)
+            if has_actuators and actuator.role == "drive" and _is_direct(built, index)
         ]
-        for index, actuator in self._direct:
-            if any(actuator.bias[1:]):
-                built.mujoco.actuator_ctrllimited.numpy()[index] = 0
-        if any(any(actuator.bias[1:]) for _, actuator in self._direct):
-            reason = "a servo's control carries an effort as well as a target"
-            simulation.override("ctrlrange", "the file's", "none on servos", reason)
+        if has_actuators and model.actuators:
+            _adapt_actuators(built, model, simulation)
         imported = built.joint_target_ke.numpy()[self._dofs]
         gains = enumerate(zip(declared_gains(model), model.joint_features, imported))
         self._of_file = [
@@ -62,3 +61,14 @@ class Drives:
 def _is_direct(built: Any, actuator: int) -> bool:
     """Whether the importer left it to MuJoCo, and did not make it a joint's gains."""
     return bool(built.mujoco.ctrl_source.numpy()[actuator] == SolverMuJoCo.CtrlSource.CTRL_DIRECT)
+
+
+def _adapt_actuators(built: Any, model: Mechanism, simulation: Simulation) -> None:
+    servos = [index for index, actuator in enumerate(model.actuators) if any(actuator.bias[1:])]
+    if built.mujoco.actuator_ctrllimited.numpy()[servos].any():
+        built.mujoco.actuator_ctrllimited.numpy()[servos] = 0
+        reason = "a servo's control carries an effort as well as a target"
+        simulation.override("ctrlrange", "the file's", "none on servos", reason)
+    idle = [index for index, actuator in enumerate(model.actuators) if actuator.role == "off"]
+    for name in ("gainprm", "biasprm", "has_forcerange", "forcelimited"):
+        getattr(built.mujoco, f"actuator_{name}").numpy()[idle] = 0

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+import socket
+
+# SAPIEN imports a client for downloads, which would bind a socket to see whether IPv6 works.
+socket.has_ipv6 = False
+
+# ruff: noqa: E402
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any

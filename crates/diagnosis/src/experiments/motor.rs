@@ -5,13 +5,15 @@
 //! as friction does, and is named as that.
 
 use backend::{Cause, Probe};
-use model::Conditions;
 use model::mechanism::Joint;
+use model::{Conditions, Input};
+use nalgebra::Vector3;
 use results::record::Finding;
 
 use super::Bench;
 use crate::Result;
 use crate::candidate::CandidateDynamics;
+use crate::diagnose::unless_unsupported;
 use crate::envelope::{home, moving_outward, usable_speed};
 use crate::excitation::top_speeds;
 use crate::richardson::{Halvings, paths, velocities};
@@ -44,7 +46,15 @@ pub(crate) fn finding(
     let after = velocities(&paths(*simulation, &[slow.probe(short, 1)])?[0][1]);
     let is_held = |dof: usize, speed: f64| speed.abs() < 0.01 * speeds[dof];
     let dofs = pose.coordinates().joint_dofs();
-    let held: Vec<usize> = dofs.clone().filter(|&dof| is_held(dof, after[dof])).collect();
+    let mut held: Vec<usize> = dofs.clone().filter(|&dof| is_held(dof, after[dof])).collect();
+    if !held.is_empty() {
+        // Friction that grows with the load can withstand any push too, but lets go without one.
+        let mut unloaded = slow.probe(Conditions { gravity: Vector3::zeros(), ..short }, 1);
+        unloaded.input = Input::zero(dofs.len());
+        for path in unless_unsupported(paths(*simulation, &[unloaded]))? {
+            held.retain(|&dof| is_held(dof, velocities(&path[1])[dof]));
+        }
+    }
     let masses = candidate.dynamics.mass_matrix(pose).diagonal();
 
     // Under a speed cap, only a heavy joint can be given the impulse that overcomes its motor.

@@ -92,6 +92,14 @@ impl Change {
             .collect()
     }
 
+    /// Whether its one value has one digit, as a default does. Chance rarely gives that.
+    pub(super) fn is_round(&self) -> bool {
+        let [index] = self.free[..] else { return false };
+        let size = self.values[index].abs();
+        let digit = size / 10_f64.powf(size.log10().floor());
+        (digit - digit.round()).abs() < 2e-4 * digit
+    }
+
     pub(super) fn is_a_turn(&self) -> bool {
         matches!(self.kind, Kind::Axis | Kind::Tilt)
     }

@@ -87,9 +87,10 @@ impl Fitter<'_> {
                 .filter_map(|(own, declared)| Some(own.effort_clamp? / declared.effort_clamp?));
             gains.chain(model.base.gains).chain(clamps).any(|gain| gain.abs() < 0.02)
         };
-        has(Cause::Effort)
-            && (has(Cause::Inertia) || has(Cause::Armature))
-            && cancels_effort(self.model(changes))
+        // A rotor that is added only makes the robot heavier.
+        let lightens =
+            has(Cause::Inertia) || changes.iter().any(|it| it.kind == Kind::ArmatureScale);
+        has(Cause::Effort) && lightens && cancels_effort(self.model(changes))
     }
 
     /// The changes but for the first two that undo each other, if there are such.

@@ -121,14 +121,15 @@ fn replacements(fitter: &Fitter, fit: &Fit, index: usize, candidates: &[Change])
             options.push(drop_values(fitter, option, index, FITS_BETTER));
         }
     }
-    // Scores that differ by less than a fraction of one value are a draw, which the
-    // narrowest claim wins. But an importer that reads a thing one way does so everywhere.
+    // Scores that differ by less than a fraction of one value are a draw, which a round
+    // number wins, and then the narrowest claim. But an importer that reads a thing one way does so everywhere.
     let least = options.iter().map(|option| option.score).fold(f64::INFINITY, f64::min);
     options.sort_by_key(|option| {
         let Change { kind, scope, .. } = option.changes[index];
         (
             ((option.score - least) / 0.4) as u64,
             fitter.is_outlandish(&option.changes[index]),
+            !option.changes[index].is_round(),
             (scope == Scope::All) != kind.is_a_habit(),
             kind,
             scope,

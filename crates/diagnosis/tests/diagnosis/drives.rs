@@ -323,3 +323,17 @@ fn what_the_file_declares_is_told_from_what_an_engine_invents() {
             && !invented.fix.contains("--enforce springs")
     );
 }
+
+/// A larger tensor moves a pendulum just as a rotor does.
+#[test]
+fn of_two_equal_accounts_the_round_one_is_named() {
+    let model =
+        RobotFile::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../urdf/pendulum.urdf"));
+    let model = model.unwrap().mechanism;
+    let with_rotor = |armature| {
+        let mut parts = model.parts().clone();
+        joint(&mut parts, "pivot").armature = armature;
+        Textbook::of(parts.build()).one_finding(&model).cause
+    };
+    assert_eq!([0.1, 0.0137].map(with_rotor), [Cause::Armature, Cause::Inertia]);
+}

@@ -99,3 +99,12 @@ fn a_damping_that_it_drowns_is_found_beside_it() {
     let causes: Vec<Cause> = findings.iter().map(|finding| finding.cause).collect();
     assert_eq!(causes, [Cause::Friction, Cause::Damping], "{findings:#?}");
 }
+
+/// A share of 2 holds this link against any push, as a motor would.
+#[test]
+fn friction_that_locks_itself_is_no_motor() {
+    let (share, precision) = (2.0, Precision::F32);
+    let findings =
+        diagnose(Bearing { share, unresisted: true, damping: 0.0, precision, run: None });
+    assert_eq!(findings[0].cause, Cause::Friction, "{findings:#?}");
+}
