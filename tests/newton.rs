@@ -20,7 +20,9 @@ fn featherstone_has_all_but_friction() {
 fn its_mujoco_solvers_have_friction() {
     let sandbox = Sandbox::new();
     sandbox.offline(&["engines", "verify", "newton:solver=mujoco"]).exits(0);
-    sandbox.offline(&["run", "arm_dry_friction", "-e", "newton:solver=mujoco-c"]).exits(0);
+    sandbox
+        .offline(&["run", "arm_dry_friction", "pendulum_servo", "-e", "newton:solver=mujoco-c"])
+        .exits(0);
 }
 
 #[test]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import genesis as gs
 import numpy as np
@@ -15,7 +15,6 @@ from harness_adapter import (
     Description,
     Input,
     Mechanism,
-    Option,
     Options,
     Simulation,
     State,
@@ -26,19 +25,15 @@ from harness_adapter import (
     serve,
 )
 from harness_vectors import inverse, rotate
+from precision_option import PRECISION, precision
 from stock_servos import declared_gains
 
 REMEDIES = ("armature", "effort", "friction", "coupling")
 FEATURES = ("armature", "springs", "servos", "effort-limits", "mimic", "position-limits")
 
 
-def precision(options: Options) -> Literal["f32", "f64"]:
-    return "f32" if options.get("precision", "f32" if options.stock else "f64") == "f32" else "f64"
-
-
 def describe(options: Options) -> Description:
-    help_text = "what it computes in; stock has its own, which is f32"
-    offered = [Option("precision", ("f64", "f32"), help_text), fix_option(options, REMEDIES)]
+    offered = [PRECISION, fix_option(options, REMEDIES)]
     return Description(gs.__version__, offered, ADVICE, precision(options))
 
 

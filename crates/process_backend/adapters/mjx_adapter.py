@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import metadata
-from typing import Any, Literal
+from typing import Any
 
 import jax
 import mujoco
@@ -24,6 +24,7 @@ from harness_adapter import (
 )
 from harness_engines.mujoco_features import HARDEST_IMPEDANCE, TIME_CONSTANT
 from mjx_advice import ADVICE, BY_FORMAT, INVERSE_WEIGHT_SCALE
+from precision_option import PRECISION, precision
 
 INTEGRATORS = ("euler", "rk4", "implicitfast")
 # One call takes up to this many steps. Its shapes never change, so it is compiled once.
@@ -33,17 +34,11 @@ PROGRAMS_KEPT = 8
 _programs: dict[bytes, Any] = {}
 
 
-def precision(options: Options) -> Literal["f32", "f64"]:
-    return "f32" if options.get("precision", "f32" if options.stock else "f64") == "f32" else "f64"
-
-
 def describe(options: Options) -> Description:
     jax.config.update("jax_platforms", "cpu")
     jax.config.update("jax_enable_x64", precision(options) == "f64")
     offered = [
-        Option(
-            "precision", ("f64", "f32"), "what JAX computes in; stock has its own, which is f32"
-        ),
+        PRECISION,
         Option("integrator", INTEGRATORS, "how a step is taken; stock MJCF has its own"),
         fix_option(options, mujoco_adapter.REMEDIES),
     ]

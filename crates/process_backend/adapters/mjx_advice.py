@@ -24,5 +24,5 @@ ADVICE = {
     f"`model.eq_solref[:, 0] = {TIME_CONSTANT}`. It still gives a little. {_BEFORE}",
     "timestep": f"Set a shorter step with `model.opt.timestep = step`. {_BEFORE}",
 }
-# In place of MuJoCo's for an MJCF file, which names a pass that MJX refuses.
+# In place of MuJoCo's for an MJCF file, which names a pass that MJX lacks.
 BY_FORMAT = {"friction": ADVICE["friction"]}

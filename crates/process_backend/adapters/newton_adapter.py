@@ -60,7 +60,7 @@ class Newton(Simulation):
         self._kind, self._floating_base = SOLVERS[self._name], model.floating_base
         fixes = set(options.given.get("fix", ()) if options.stock else REMEDIES)
         if not options.stock:
-            newton_solvers.require_losses(self._name, model)
+            newton_solvers.require_support(self._name, model)
         with busy("building the model, and compiling any kernel that is not in its cache"):
             built, joints = newton_model.build(model, self, self._kind, options.stock, fixes)
             self._built = built

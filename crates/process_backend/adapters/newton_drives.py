@@ -39,18 +39,20 @@ class Drives:
             _adapt_actuators(built, model, simulation)
         imported = built.joint_target_ke.numpy()[self._dofs]
         gains = enumerate(zip(declared_gains(model), model.joint_features, imported))
-        self._of_file = [
-            (joint, *own) for joint, (own, its, kp) in gains if own[0] and kp and not its.kp
+        self._carriers = [
+            (joint, *own)
+            for joint, (own, its, kp) in gains
+            if own[0] and kp and (not its.kp or its.effort_limit is not None)
         ]
 
     def apply(self, efforts: Vector) -> None:
-        """An actuator of the file has one control, which carries the effort and both targets."""
+        """A file's actuator, or a servo with a limit, takes the effort in its one control."""
         inputs = np.array([efforts, *self.targets])
         for index, actuator in self._direct:
             joint = actuator.gears[0][0]
             self.control.mujoco.ctrl.numpy()[index] = actuator.control_for(*inputs[:, joint])
             inputs[:, joint] = 0
-        for joint, kp, kd in self._of_file:
+        for joint, kp, kd in self._carriers:
             effort, position, velocity = inputs[:, joint]
             inputs[:, joint] = 0, position + (effort + kd * velocity) / kp, 0
         self.control.joint_f.numpy()[self._dofs] = inputs[0]

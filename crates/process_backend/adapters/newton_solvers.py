@@ -23,7 +23,7 @@ class Solver(NamedTuple):
 
 
 _COMMON = ("armature", "springs", "servos", "mimic", "position-limits")
-_MUJOCO = Solver(_COMMON, ("damping", "friction"), is_mujoco=True)
+_MUJOCO = Solver((*_COMMON, "effort-limits"), ("damping", "friction"), is_mujoco=True)
 DEFAULT_SOLVER = "featherstone"
 SOLVERS = {
     DEFAULT_SOLVER: Solver(_COMMON, ("damping",)),
@@ -33,7 +33,13 @@ SOLVERS = {
 }
 
 
-def require_losses(name: str, model: Mechanism) -> None:
+def require_support(name: str, model: Mechanism) -> None:
+    for joint, its in zip(model.joints, model.joint_features):
+        if its.effort_limit is not None and not its.kp:
+            raise UnsupportedError(
+                f"Newton clamps only a servo, and joint `{joint.name}` has none; add "
+                "`--without effort-limits`"
+            )
     for loss in {"damping", "friction"}.difference(SOLVERS[name].losses):
         for joint in model.joints:
             if getattr(joint, loss):

@@ -87,22 +87,17 @@ pub(super) fn judge(
         || early.map(|item| item.prepare(context.project.tolerance, without)),
     );
     let contenders = contenders?;
-    if let Some(fixed) = fixed_conditions(&contenders) {
-        let checks = picked.items.iter_mut().filter_map(|item| item.check.as_mut());
-        checks.for_each(|check| check.settings.fixed = fixed);
+    if keep_to_fixed_conditions(&mut picked.items, &contenders) {
         first = None;
     }
-    let selected =
-        |item: &Item| Selected { name: item.name.clone(), collection: item.collection.clone() };
     let mut whole_lists = BTreeSet::from_iter(picked.whole_lists.iter().copied());
     if args.engines.is_empty() && !whole_lists.is_empty() && !context.project.engines.is_empty() {
         whole_lists.insert(ProjectList::Engines);
     }
     let selection = Selection {
         whole_project: whole_lists.contains(&ProjectList::Scenarios) && args.engines.is_empty(),
-        scenarios: picked.items.iter().map(selected).collect(),
-        engines: contenders.iter().map(|contender| contender.spec.clone()).collect(),
         shard: args.shard,
+        ..selection_of(&picked.items, &contenders)
     };
     let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
     let output = Output { folder, path: &out };
@@ -122,8 +117,27 @@ pub(super) fn judge(
     publish(output, &results)
 }
 
+/// Every item in every engine.
+pub(super) fn selection_of(items: &[Item], contenders: &[Contender]) -> Selection {
+    let selected =
+        |item: &Item| Selected { name: item.name.clone(), collection: item.collection.clone() };
+    Selection {
+        whole_project: false,
+        scenarios: items.iter().map(selected).collect(),
+        engines: contenders.iter().map(|contender| contender.spec.clone()).collect(),
+        shard: None,
+    }
+}
+
 /// All engines get the same motions, so those keep to the first that cannot change its gravity or
-/// its step.
+/// its step. Gives whether there is one.
+pub(super) fn keep_to_fixed_conditions(items: &mut [Item], contenders: &[Contender]) -> bool {
+    let Some(fixed) = fixed_conditions(contenders) else { return false };
+    let checks = items.iter_mut().filter_map(|item| item.check.as_mut());
+    checks.for_each(|check| check.settings.fixed = fixed);
+    true
+}
+
 fn fixed_conditions(contenders: &[Contender]) -> Option<Fixed> {
     let (spec, fixed) = contenders.iter().find_map(|Contender { spec, engine, .. }| {
         let fixed = engine.as_ref().ok()?.fixed();

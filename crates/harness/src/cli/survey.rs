@@ -2,14 +2,13 @@
 
 use backend::{EngineSpec, Options};
 use report::ReportFolder;
-use results::{ExitCode, Selected, Selection, Verdict};
+use results::{ExitCode, Verdict};
 
 use super::check::RobotArgs;
-use super::judging::OutArg;
+use super::judging::{self, OutArg};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::generated::Output;
-use crate::item::Item;
 use crate::omissions::Omissions;
 use crate::session::Session;
 use crate::{console, inputs};
@@ -29,18 +28,12 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let out = args.out.folder(context);
     ReportFolder::withdraw(&out)?;
-    let items = args.robots.items(&context.project, context.project.check.clone())?;
+    let mut items = args.robots.items(&context.project, context.project.check.clone())?;
     inputs::check_names(&items)?;
     let asked = if args.engines.is_empty() { every_engine(context) } else { args.engines };
     let contenders = context.contenders(&context.specs(&asked, &[])?)?;
-    let selected =
-        |item: &Item| Selected { name: item.name.clone(), collection: item.collection.clone() };
-    let selection = Selection {
-        whole_project: false,
-        scenarios: items.iter().map(selected).collect(),
-        engines: contenders.iter().map(|contender| contender.spec.clone()).collect(),
-        shard: None,
-    };
+    judging::keep_to_fixed_conditions(&mut items, &contenders);
+    let selection = judging::selection_of(&items, &contenders);
     let folder = ReportFolder::open(&out)?.with_engines(selection.engines.clone());
     let output = Output { folder, path: &out };
     let session = Session::new(&context.project, &contenders, &[], &output);
