@@ -67,6 +67,22 @@ fn each_remedy_removes_its_own_finding() {
 
 #[test]
 #[ignore = "needs PhysX (`harness engines install physx`), unshare and ip"]
+fn only_matched_switches_a_links_gravity_off() {
+    let (sandbox, stock) =
+        (Sandbox::new(), "physx:stock,fix=damping,fix=friction,fix=speed-cap,fix=state");
+    sandbox.copy(&["urdf/pendulum.urdf"]);
+    let off = r#"<gazebo reference="rod"><turnGravityOff>true</turnGravityOff></gazebo></robot>"#;
+    sandbox.edit("urdf/pendulum.urdf", "</robot>", off);
+    let check = |engine| {
+        sandbox.offline(&["check", "urdf", "--enforce", "gravity-compensation", "-e", engine])
+    };
+    check("physx").exits(0);
+    check(stock).exits(1);
+    assert_eq!(causes(&sandbox.run("pendulum", stock)), ["gravity"]);
+}
+
+#[test]
+#[ignore = "needs PhysX (`harness engines install physx`), unshare and ip"]
 fn the_bare_engine_does_what_its_page_and_its_advice_say() {
     for script in ["facts", "advice_test"] {
         Sandbox::new().offline_script("physx", script);

@@ -50,3 +50,24 @@ fn a_refused_robot_is_named_and_not_counted() {
     let table = outcome.prints(&["out of 2", r"not counted: \[torn\]"]).stdout;
     assert_eq!(["pass", "error"].map(|it| cell(&table, "rapier", it)), ["2", ""]);
 }
+
+/// Each engine of the README's short form has the counts of the whole table.
+#[test]
+fn the_readme_agrees_with_the_docs() {
+    let read = |file| std::fs::read_to_string(crate::support::repository(file)).unwrap();
+    let (readme, table) = (read("README.md"), read("docs/survey.md"));
+    let short = readme.split("<!-- survey -->").nth(1).unwrap().split("<!--").next().unwrap();
+    let rows: Vec<Vec<&str>> =
+        short.trim().lines().skip(2).map(|line| line.split('|').map(str::trim).collect()).collect();
+    assert_eq!(rows.len(), 9);
+    for row in rows {
+        let engine = row[1].split("engines/").nth(1).unwrap().split('.').next().unwrap();
+        let stock = format!("{engine}:stock");
+        let passes = [engine, &stock].map(|it| cell(&table, it, "pass").parse().unwrap_or(0));
+        assert_eq!([row[2], row[3]].map(|it| it.parse::<u32>().unwrap()), passes, "{engine}");
+        for trap in row[4].split(", ") {
+            let (cause, count) = trap.split_once(' ').unwrap();
+            assert_eq!(cell(&table, &stock, cause.trim_matches('`')), count, "{engine}");
+        }
+    }
+}

@@ -64,7 +64,7 @@ class Physx(Simulation):
 
     def __init__(self, options: Options, model: Mechanism) -> None:
         super().__init__()
-        self._model, self._stock = model, options.stock
+        self._model = model
         self._fixes = set(options.given.get("fix", ()) if options.stock else REMEDIES)
         self._solver = options.get("solver", "tgs" if options.stock else "pgs")
         # TGS applies a tendon once too often.
@@ -75,7 +75,10 @@ class Physx(Simulation):
         ]
         # Each iteration of TGS is a substep, so there more of them only add round-off.
         self._iterations = MOST_ITERATIONS if self._solver == "pgs" and any(self._plans) else None
-        if any(0 < share < 1 or share > 1 for share in model.gravity_compensation):
+        # Under stock, that is left to the loader.
+        shares = [] if options.stock else model.gravity_compensation
+        self._weightless = {body.name for body, share in zip(model.bodies, shares) if share}
+        if any(share not in (0, 1) for share in shares):
             raise UnsupportedError("PhysX can only switch a link's gravity off altogether")
         self._scene = sapien.Scene([physx.PhysxCpuSystem()])
         if options.stock:
@@ -103,10 +106,8 @@ class Physx(Simulation):
             self._place(state.base)
 
     def _change_links(self) -> None:
-        weightless = zip(self._model.bodies, self._model.gravity_compensation)
-        names = {body.name for body, share in weightless if share}
         for link in self._links:
-            link.disable_gravity = link.name in names
+            link.disable_gravity = link.name in self._weightless
             if "damping" in self._fixes:
                 link.linear_damping = link.angular_damping = 0
             if "speed-cap" in self._fixes:
