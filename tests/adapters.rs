@@ -318,8 +318,8 @@ fn the_engines_that_can_download_open_no_network_socket() {
     let plant = "['python3', '-c', 'import socket; socket.socket()']";
     sandbox.write("harness.toml", format!("[adapters.plant]\ncommand = {plant}"));
     for engine in ["physx", "newton", "genesis", "mjx", "plant"] {
-        let mut traced = sandbox.program(repository(".ci/offline"));
-        traced.args(["strace", "-f", "--seccomp-bpf", "-e", "trace=socket", "-o", "calls"]);
+        let mut traced = sandbox.isolated("strace");
+        traced.args(["-f", "--seccomp-bpf", "-e", "trace=socket", "-o", "calls"]);
         traced.arg(env!("CARGO_BIN_EXE_harness")).args(["simulate", "arm_floating", "--engine"]);
         traced.arg(format!("{engine}:stock"));
         outcome(traced).exits(if engine == "plant" { 3 } else { 0 });

@@ -4,7 +4,6 @@ use std::process::Command;
 
 use harness::results::{Run, Verdict};
 
-use crate::gazebo::{harness, isolated};
 use crate::import::{check, with_robot};
 use crate::pybullet::write_chain;
 use crate::support::{Outcome, Sandbox, causes, python_with, repository};
@@ -27,9 +26,9 @@ fn general_advice_works(engine: &str) {
     let simulate = ["simulate", "chain.toml", "--engine", engine];
     let offline = engine == "gazebo";
     // Fails if it is missing, so nothing is installed below.
-    if offline { harness(&sandbox, &simulate) } else { sandbox.harness(simulate) }.exits(0);
+    if offline { sandbox.offline(&simulate) } else { sandbox.harness(simulate) }.exits(0);
     let python = process_backend::install(engine, &mut |_| ()).unwrap();
-    let mut python = if offline { isolated(&sandbox, python) } else { sandbox.program(python) };
+    let mut python = if offline { sandbox.isolated(python) } else { sandbox.program(python) };
     python.env("HOME", sandbox.path(""));
     follow_all_advice(engine, python);
 }

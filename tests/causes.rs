@@ -95,7 +95,7 @@ fn axes_that_are_not_normalised_are_all_that_is_named() {
 fn what_gazebo_takes_from_its_own_elements_is_named_with_the_line() {
     let sandbox = Sandbox::new();
     let only_finding = |robot: &str, element: &str| {
-        crate::gazebo::harness(&sandbox, &["check", robot, "--engine", "gazebo:stock"]).exits(1);
+        sandbox.offline(&["check", robot, "--engine", "gazebo:stock"]).exits(1);
         let [finding] = sandbox.results().runs.remove(0).findings.try_into().unwrap();
         let line =
             sandbox.read(robot).lines().nth(finding.line.unwrap() as usize - 1).map(String::from);
@@ -221,7 +221,7 @@ fn stiff_public_robots_fail_only_for_each_engines_documented_limit() {
         ["rapier", "pybullet", "gazebo", "mujoco", "drake"].iter().flat_map(|it| ["-e", it]),
     );
     let sandbox = Sandbox::new();
-    crate::gazebo::harness(&sandbox, &arguments).exits(1);
+    sandbox.offline(&arguments).exits(1);
     for run in sandbox.results().runs {
         let expected: &[&str] = match (run.engine.as_str(), run.scenario.as_str()) {
             ("rapier", _) | ("drake", "allegro") => &[],

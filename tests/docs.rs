@@ -73,8 +73,7 @@ fn every_command_runs() {
                         let code = stated.map_or(0, |(_, code)| code[..1].parse().unwrap());
                         println!("{}: {line}", page.display());
                         let output = sandbox
-                            .program(repository(".ci/offline"))
-                            .arg(env!("CARGO_BIN_EXE_harness"))
+                            .isolated(env!("CARGO_BIN_EXE_harness"))
                             .args(arguments)
                             .current_dir(&folder)
                             .output();

@@ -3,7 +3,6 @@
 use approx::assert_relative_eq;
 use harness::results::Verdict;
 
-use crate::gazebo;
 use crate::support::{Outcome, Sandbox, causes, column, public_file, repository};
 
 const DAMPING: &str = r#"damping="0.2""#;
@@ -23,7 +22,7 @@ fn with_arm(file: &str, edits: &[(&str, &str)]) -> Sandbox {
 fn found(sandbox: &Sandbox, file: &str, engine: &str, more: &[&str]) -> Vec<&'static str> {
     let arguments = [&["check", file, "--engine", engine], more].concat();
     let outcome = if engine.starts_with("gazebo") {
-        gazebo::harness(sandbox, &arguments)
+        sandbox.offline(&arguments)
     } else {
         sandbox.harness(arguments)
     };
@@ -311,8 +310,7 @@ fn gazebo_takes_sdf_that_is_held_free_or_nested() {
     sandbox.write("arm.sdf", format!("<sdf version='1.9'><model name='r'><link name='base'/><include><uri>boxes.sdf</uri></include>{weld}</model></sdf>"));
     assert_eq!(found(&sandbox, "arm.sdf", "gazebo:stock", &[]), NONE);
 
-    let mut script =
-        gazebo::isolated(&sandbox, process_backend::install("gazebo", &mut |_| ()).unwrap());
+    let mut script = sandbox.isolated(process_backend::install("gazebo", &mut |_| ()).unwrap());
     script.arg("-B").arg(repository("tests/data/engines/gazebo_nested.py"));
     Outcome::from(script.env("HOME", sandbox.path("")).output().unwrap()).exits(0);
 }

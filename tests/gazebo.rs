@@ -1,8 +1,5 @@
 //! The real Gazebo. Whatever imports it runs in a network namespace that has only loopback.
 
-use std::ffi::OsStr;
-use std::process::Command;
-
 use approx::assert_relative_eq;
 use harness::results::Verdict;
 
@@ -11,20 +8,8 @@ use crate::support::{Outcome, Sandbox, causes, column, public_robots, repository
 
 const BULLET: &str = "gazebo:physics=bullet-featherstone";
 
-pub(crate) fn isolated(sandbox: &Sandbox, program: impl AsRef<OsStr>) -> Command {
-    let mut command = sandbox.program("unshare");
-    command.args(["--net", "--map-root-user", "sh", "-c", "ip link set lo up && exec \"$@\"", "-"]);
-    let partition = sandbox.path("partition").display().to_string().replace(['/', '.'], "_");
-    command.arg(program).env("GZ_IP", "127.0.0.1").env("GZ_PARTITION", partition);
-    command
-}
-
-pub(crate) fn harness(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
-    isolated(sandbox, env!("CARGO_BIN_EXE_harness")).args(arguments).output().unwrap().into()
-}
-
 fn final_velocity(sandbox: &Sandbox, engine: &str) -> f64 {
-    let outcome = harness(sandbox, &["simulate", "hinge.toml", "--engine", engine]).exits(0);
+    let outcome = sandbox.offline(&["simulate", "hinge.toml", "--engine", engine]).exits(0);
     *column(&outcome.stdout, "pivot.velocity").last().unwrap()
 }
 
@@ -33,11 +18,11 @@ fn final_velocity(sandbox: &Sandbox, engine: &str) -> f64 {
 fn passes_the_suite_but_for_what_it_lacks() {
     let sandbox = Sandbox::new();
     let by_name = Sandbox::new();
-    harness(&by_name, &["run", "pendulum_servo", "--engine", "gazebo"]).exits(3);
+    by_name.offline(&["run", "pendulum_servo", "--engine", "gazebo"]).exits(3);
     assert_eq!(by_name.run("pendulum_servo", "gazebo").verdict, Verdict::Unsupported);
 
     let lacking = ["gripper_mimic", "pendulum_servo", "pendulum_spring"];
-    harness(&sandbox, &["run", "--engine", "gazebo"]).exits(0).complains(&lacking);
+    sandbox.offline(&["run", "--engine", "gazebo"]).exits(0).complains(&lacking);
 
     let swing = sandbox.run("pendulum_swing", "gazebo");
     assert_relative_eq!(swing.metrics["position_error"], 2.744e-3, max_relative = 2e-4);
@@ -49,7 +34,7 @@ fn passes_the_suite_but_for_what_it_lacks() {
 #[ignore = "needs HARNESS_ROBOTS, Gazebo (`harness engines install gazebo`), unshare and ip"]
 fn passes_the_public_robots_but_for_the_one_with_stiff_damping() {
     let sandbox = Sandbox::new();
-    harness(&sandbox, &["check", public_robots().to_str().unwrap(), "--engine", "gazebo"]).exits(2);
+    sandbox.offline(&["check", public_robots().to_str().unwrap(), "--engine", "gazebo"]).exits(2);
     assert_eq!(not_passed(&sandbox), ["allegro", "tutorial_06_flexible"]);
     let allegro = sandbox.run("allegro", "gazebo");
     assert!(allegro.checks.iter().any(|check| check.name == "model" && check.passed));
@@ -70,9 +55,9 @@ fn under_stiff_damping_darts_friction_holds_a_joint_that_should_slide() {
 fn keeps_the_conventions() {
     let sandbox = Sandbox::new();
     for engine in ["gazebo", "gazebo:stock"] {
-        harness(&sandbox, &["engines", "verify", engine]).exits(0);
+        sandbox.offline(&["engines", "verify", engine]).exits(0);
     }
-    let bullet = harness(&sandbox, &["engines", "verify", BULLET]).exits(3);
+    let bullet = sandbox.offline(&["engines", "verify", BULLET]).exits(3);
     assert!(!bullet.prints(&["no friction"]).stdout.contains("broken"));
 }
 
@@ -84,7 +69,7 @@ fn behaves_as_the_adapter_expects_and_leaves_home_alone() {
     final_velocity(&sandbox, "gazebo"); // Fails if it is missing, so nothing is installed below.
     let python = process_backend::install("gazebo", &mut |_| ()).unwrap();
     let home = tempfile::tempdir().unwrap();
-    let mut facts = isolated(&sandbox, python);
+    let mut facts = sandbox.isolated(python);
     facts.arg("-B").arg(repository("tests/data/engines/gazebo_facts.py"));
     facts.env("PYTHONPATH", repository("crates/process_backend/adapters"));
     facts.env("HOME", home.path()).env("TMPDIR", sandbox.path(""));
@@ -105,7 +90,7 @@ fn stock_clamps_to_the_limits_until_they_are_fixed() {
         assert_relative_eq!(final_velocity(&sandbox, engine), velocity, max_relative = 1e-8);
     }
     let arguments = ["run", "hinge.toml", "--engine", "gazebo:stock,fix=speed-cap"];
-    harness(&sandbox, &arguments).exits(0);
+    sandbox.offline(&arguments).exits(0);
     let run = sandbox.run("hinge", arguments[3]);
     assert!(run.notes.iter().any(|note| note.contains("declared effort")), "{:?}", run.notes);
     assert!(run.notes.iter().any(|note| note.contains("absent.obj")), "{:?}", run.notes);
@@ -117,17 +102,17 @@ fn matched_takes_the_inertias_that_stock_refuses() {
     let sandbox = Sandbox::new();
     sandbox.write("odd.urdf", ODD_ROBOT);
     sandbox.write("massless.urdf", ODD_ROBOT.replace(r#"izz="0.05""#, r#"izz="0.03""#));
-    harness(&sandbox, &["check", "odd.urdf", "--engine", "gazebo"]).exits(0);
-    harness(&sandbox, &["check", "massless.urdf", "--engine", "gazebo:stock"])
+    sandbox.offline(&["check", "odd.urdf", "--engine", "gazebo"]).exits(0);
+    sandbox
+        .offline(&["check", "massless.urdf", "--engine", "gazebo:stock"])
         .exits(3)
         .prints(&["drops a link without mass", "gimbal"]);
-    harness(&sandbox, &["check", "odd.urdf", "--engine", BULLET])
-        .exits(3)
-        .prints(&["no real body"]);
+    sandbox.offline(&["check", "odd.urdf", "--engine", BULLET]).exits(3).prints(&["no real body"]);
 
     hinge(&sandbox, "");
     sandbox.edit("hinge.urdf", r#"izz="1""#, r#"izz="3""#);
-    harness(&sandbox, &["simulate", "hinge.toml", "--engine", "gazebo:stock"])
+    sandbox
+        .offline(&["simulate", "hinge.toml", "--engine", "gazebo:stock"])
         .exits(3)
         .complains(&["wheel has invalid inertia"]);
 }
@@ -141,7 +126,7 @@ fn a_step_that_gazebo_would_change_is_unsupported() {
         hinge(&sandbox, "");
         sandbox.edit("hinge.toml", "timestep = 0.001", &format!("timestep = {timestep}"));
         sandbox.edit("hinge.toml", "duration = 0.1", &format!("duration = {timestep}"));
-        harness(&sandbox, &["run", "hinge.toml", "--engine", "gazebo"]).exits(3).prints(&[reason]);
+        sandbox.offline(&["run", "hinge.toml", "--engine", "gazebo"]).exits(3).prints(&[reason]);
         assert_eq!(sandbox.run("hinge", "gazebo").verdict, Verdict::Unsupported);
     }
 }
@@ -153,7 +138,8 @@ fn darts_friction_creeps_and_bullet_has_none_but_caps_speeds() {
     hinge(&sandbox, "effort = 2.0\nfriction = 3.0");
     assert_relative_eq!(final_velocity(&sandbox, "gazebo"), 1e-9 * 2e-3, max_relative = 1e-3);
     let stock = format!("{BULLET},stock");
-    harness(&sandbox, &["simulate", "hinge.toml", "--engine", &stock])
+    sandbox
+        .offline(&["simulate", "hinge.toml", "--engine", &stock])
         .exits(3)
         .complains(&["did not build joint `pivot`"]);
     let base = r#"<link name="base"><inertial><mass value="1"/>
@@ -161,7 +147,8 @@ fn darts_friction_creeps_and_bullet_has_none_but_caps_speeds() {
     sandbox.edit("hinge.urdf", r#"<link name="world"/>"#, base);
     sandbox.edit("hinge.urdf", "world", "base");
     assert_relative_eq!(final_velocity(&sandbox, &stock), 0.2, max_relative = 1e-5);
-    harness(&sandbox, &["simulate", "hinge.toml", "--engine", BULLET])
+    sandbox
+        .offline(&["simulate", "hinge.toml", "--engine", BULLET])
         .exits(3)
         .complains(&["no friction"]);
 
@@ -170,7 +157,7 @@ fn darts_friction_creeps_and_bullet_has_none_but_caps_speeds() {
 }
 
 fn lead_velocity(sandbox: &Sandbox, engine: &str) -> f64 {
-    let outcome = harness(sandbox, &["simulate", "pair.toml", "--engine", engine]).exits(0);
+    let outcome = sandbox.offline(&["simulate", "pair.toml", "--engine", engine]).exits(0);
     *column(&outcome.stdout, "lead.velocity").last().unwrap()
 }
 
@@ -180,7 +167,7 @@ fn drives_behave_as_its_page_says() {
     let sandbox = Sandbox::new();
     hinge(&sandbox, "");
     final_velocity(&sandbox, "gazebo"); // Fails if it is missing, so nothing is installed below.
-    let mut script = isolated(&sandbox, process_backend::install("gazebo", &mut |_| ()).unwrap());
+    let mut script = sandbox.isolated(process_backend::install("gazebo", &mut |_| ()).unwrap());
     script.arg("-B").arg(repository("tests/data/engines/gazebo_drives.py"));
     Outcome::from(script.env("HOME", sandbox.path("")).output().unwrap()).exits(0);
 }
@@ -190,11 +177,12 @@ fn drives_behave_as_its_page_says() {
 fn lacks_rotors_and_servos_but_runs_sampled_ones() {
     let sandbox = Sandbox::new();
     let [continuous, sampled] = drives(&sandbox, ["arm_servo", "arm_servo_sampled"]);
-    harness(&sandbox, &["simulate", &continuous, "--engine", "gazebo"])
+    sandbox
+        .offline(&["simulate", &continuous, "--engine", "gazebo"])
         .exits(3)
         .complains(&["--without armature,servos", "control_period"]);
     sandbox.edit(&sampled, "armature =", "# armature =");
-    harness(&sandbox, &["run", &sampled, "--engine=gazebo", "--engine=gazebo:stock"]).exits(0);
+    sandbox.offline(&["run", &sampled, "--engine=gazebo", "--engine=gazebo:stock"]).exits(0);
 }
 
 #[test]
@@ -211,11 +199,11 @@ fn a_files_spring_and_gravity_switch_pass_once_enforced() {
             sandbox.edit("pair.urdf", r#"effort="20""#, r#"effort="1e6""#);
         };
         write(&[]);
-        harness(&sandbox, &run).exits(1);
+        sandbox.offline(&run).exits(1);
         assert_eq!(sandbox.run("pair", "gazebo").verdict, Verdict::Pass);
         assert_eq!(causes(&sandbox.run("pair", "gazebo:stock")), [cause]);
         write(&[feature]);
-        harness(&sandbox, &run).exits(0);
+        sandbox.offline(&run).exits(0);
     }
 }
 
@@ -242,7 +230,7 @@ fn only_bullet_couples_a_mimic_joint_and_only_once_enforced() {
     for engine in [BULLET, &stock] {
         assert_relative_eq!(lead_velocity(&sandbox, engine), coupled, max_relative = 1e-5);
     }
-    harness(&sandbox, &["run", "pair.toml", "--engine=gazebo", "--engine=gazebo:stock"]).exits(3);
+    sandbox.offline(&["run", "pair.toml", "--engine=gazebo", "--engine=gazebo:stock"]).exits(3);
     assert_eq!(sandbox.run("pair", "gazebo").verdict, Verdict::Unsupported);
     assert_eq!(causes(&sandbox.run("pair", "gazebo:stock")), ["coupling"]);
 }

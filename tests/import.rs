@@ -4,7 +4,6 @@ use std::fs;
 
 use harness::results::{Finding, Run, Verdict};
 
-use crate::gazebo::harness;
 use crate::pybullet::{final_speed, write_chain};
 use crate::support::{Sandbox, causes, repository};
 
@@ -22,7 +21,7 @@ pub(crate) fn with_robot(file: &str) -> Sandbox {
 pub(crate) fn check(sandbox: &Sandbox, engine: &str, flags: &[&str]) -> Run {
     let arguments = [&["check", "r.urdf", "--engine", engine], flags].concat();
     if engine.starts_with("gazebo") {
-        harness(sandbox, &arguments)
+        sandbox.offline(&arguments)
     } else {
         sandbox.harness(arguments)
     };

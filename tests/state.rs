@@ -190,9 +190,7 @@ fn a_stop_on_an_unlimited_joint_fails() {
 /// The run of `check` on one of the reduced cases, without a network.
 fn case(name: &str, options: &[&str]) -> Run {
     let (sandbox, file) = (Sandbox::new(), repository(&format!("tests/data/cases/{name}.urdf")));
-    let mut command = sandbox.program(repository(".ci/offline"));
-    command.args([env!("CARGO_BIN_EXE_harness"), "check"]).arg(file).args(options);
-    command.output().unwrap();
+    sandbox.offline(&[&["check", file.to_str().unwrap()], options].concat());
     sandbox.results().runs.remove(0)
 }
 

@@ -106,19 +106,24 @@ impl Sandbox {
         self.command().args(arguments).output().unwrap().into()
     }
 
-    /// The harness in a network namespace of its own, where an engine can download nothing.
-    pub(crate) fn offline(&self, arguments: &[&str]) -> Outcome {
+    /// Any program, set to run here in a network namespace of its own.
+    pub(crate) fn isolated(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.program(repository(".ci/offline"));
-        command.arg(env!("CARGO_BIN_EXE_harness")).args(arguments).output().unwrap().into()
+        command.arg(program);
+        command
+    }
+
+    /// The harness, where an engine can neither download nor announce itself.
+    pub(crate) fn offline(&self, arguments: &[&str]) -> Outcome {
+        self.isolated(env!("CARGO_BIN_EXE_harness")).args(arguments).output().unwrap().into()
     }
 
     /// Likewise runs `ENGINE_NAME.py` of `tests/data/engines`, which must pass.
     pub(crate) fn offline_script(&self, engine: &str, name: &str) {
         // This fails if the engine is missing, so nothing is installed below.
         self.offline(&["engines", "verify", &format!("{engine}:no=such")]).exits(2);
-        let mut command = self.program(repository(".ci/offline"));
-        command.arg(process_backend::install(engine, &mut |_| ()).unwrap()).arg("-B");
-        command.arg(repository(&format!("tests/data/engines/{engine}_{name}.py")));
+        let mut command = self.isolated(process_backend::install(engine, &mut |_| ()).unwrap());
+        command.arg("-B").arg(repository(&format!("tests/data/engines/{engine}_{name}.py")));
         command.env("PYTHONPATH", repository("crates/process_backend/adapters"));
         Outcome::from(command.env("OMP_NUM_THREADS", "1").output().unwrap()).exits(0);
     }

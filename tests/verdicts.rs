@@ -10,9 +10,7 @@ const MENDED_PYBULLET: &str = "pybullet:stock,fix=damping,fix=inertia";
 
 /// Runs a command on a file without a network, as Gazebo needs.
 fn offline(sandbox: &Sandbox, command: &str, file: &Path, options: &[&str]) -> Outcome {
-    let mut program = sandbox.program(repository(".ci/offline"));
-    program.args([env!("CARGO_BIN_EXE_harness"), command]).arg(file).args(options);
-    program.output().unwrap().into()
+    sandbox.offline(&[&[command, file.to_str().unwrap()], options].concat())
 }
 
 #[track_caller]

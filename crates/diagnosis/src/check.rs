@@ -12,12 +12,9 @@ use crate::experiments::{Bench, creep, quaternion, stall};
 use crate::extremes::{Coast, Slanted};
 use crate::richardson::{Response, measure, never_moved};
 use crate::sample::Sample;
-use crate::tolerance::{ProbeTolerance, Scales, largest};
+use crate::tolerance::{NET_SHARE, ProbeTolerance, Scales, largest};
 use crate::wording::{Wording, number};
 use crate::{Examination, Result};
-
-/// A dof's net force is taken as at least this share of the sum of the forces along it.
-const LEAST_LOAD: f64 = 1.0 / 30.0;
 
 /// A slide that is far out makes a lever of metres, on which a solver that iterates converges
 /// slowly. Only a stop is sought there, so an error as large as the forces is allowed.
@@ -216,7 +213,7 @@ impl Comparison {
         let loads = self.each().map(|(sample, _, scales)| {
             let inertial = &scales.mass_matrix * DVector::from_column_slice(&sample.accelerations);
             let input = DVector::from(sample.state.coordinates().forces(&sample.input));
-            inertial.abs().sup(&(input - &inertial).abs()).sup(&(LEAST_LOAD * &scales.forces))
+            inertial.abs().sup(&(input - &inertial).abs()).sup(&(NET_SHARE * &scales.forces))
         });
         loads.reduce(|most, loads| most.sup(&loads)).unwrap_or_default()
     }

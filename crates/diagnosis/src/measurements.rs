@@ -13,16 +13,12 @@ use crate::fit::{Evidence, Weights};
 use crate::gearing::Gearing;
 use crate::richardson::{Response, measure};
 use crate::sample::Sample;
-use crate::tolerance::{ProbeTolerance, Scales, largest};
+use crate::tolerance::{NET_SHARE, ProbeTolerance, Scales, largest};
 use crate::{Examination, Result};
 
 /// How often the steps are cut, and by what factor, for an engine that is stiffer than expected.
 const REFINEMENTS: usize = 5;
 const REFINEMENT: f64 = 8.0;
-
-/// The model tolerance is a share of the net force along a dof, which can be this small a share of
-/// the sum of the sizes of its forces.
-const NET_SHARE: f64 = 1.0 / 30.0;
 
 /// A joint slides safely if it would take this many steps to lose its speed. A probe has two.
 const SLIDING_STEPS: f64 = 4.0;

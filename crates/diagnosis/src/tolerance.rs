@@ -15,6 +15,9 @@ use crate::sample::Sample;
 const ROUNDINGS: f64 = 32.0;
 /// Likewise for a velocity or a position, which is converted, and added to in each of a few substeps.
 pub(crate) const STATE_ROUNDINGS: f64 = 8.0;
+/// The model tolerance is a share of the net force along a dof, which can be this small a share of
+/// the sum of the sizes of its forces.
+pub(crate) const NET_SHARE: f64 = 1.0 / 30.0;
 /// No probe takes a longer step, in s, however slow the robot.
 const LONGEST_STEP: f64 = 0.01;
 

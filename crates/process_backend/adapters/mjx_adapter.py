@@ -22,7 +22,7 @@ from harness_adapter import (
     fix_option,
     serve,
 )
-from harness_engines.mujoco_features import HARDEST_IMPEDANCE, TIME_CONSTANT
+from harness_engines.mujoco_features import stiffen_couplings
 from mjx_advice import ADVICE, BY_FORMAT, INVERSE_WEIGHT_SCALE
 from precision_option import PRECISION, precision
 
@@ -62,11 +62,7 @@ class Mjx(mujoco_adapter.MujocoSimulation):
     def _harden_solver(self, hard_couplings: bool) -> None:
         """MJX has neither PGS nor the pass that removes slip."""
         if hard_couplings:
-            self._model.eq_solimp[:, :2] = HARDEST_IMPEDANCE
-            self._model.eq_solref[:, 0] = TIME_CONSTANT
-            reason = "a mimic joint gives way under load"
-            self.override("eq_solimp", "0.9 0.95", HARDEST_IMPEDANCE, reason)
-            self.override("eq_solref", "0.02 s", f"{TIME_CONSTANT} s, or twice the step", reason)
+            stiffen_couplings(self._model, self)
         elif self._hard_friction and jax.config.jax_enable_x64:
             self._model.dof_invweight0[:] *= INVERSE_WEIGHT_SCALE
             reason = "friction creeps in proportion to it"

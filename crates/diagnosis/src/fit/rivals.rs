@@ -121,8 +121,9 @@ fn replacements(fitter: &Fitter, fit: &Fit, index: usize, candidates: &[Change])
             options.push(drop_values(fitter, option, index, FITS_BETTER));
         }
     }
-    // Scores that differ by less than a fraction of one value are a draw, which a round
-    // number wins, and then the narrowest claim. But an importer that reads a thing one way does so everywhere.
+    // Scores that differ by less than a fraction of one value are a draw, which a round number
+    // wins, and then the narrowest claim. But an importer that reads a thing one way does so
+    // everywhere.
     let least = options.iter().map(|option| option.score).fold(f64::INFINITY, f64::min);
     options.sort_by_key(|option| {
         let Change { kind, scope, .. } = option.changes[index];

@@ -153,11 +153,23 @@ fn fixed_conditions(contenders: &[Contender]) -> Option<Fixed> {
 
 /// Prints the verdicts and finishes the report. The verdicts show even if the disk is full.
 pub(super) fn publish(out: Output, results: &Results) -> Result<ExitCode, Failure> {
+    finish_report(out, results, || {
+        console::print(report::terminal_summary(results))?;
+        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+            console::print(report::github_annotations(results))?;
+        }
+        Ok(())
+    })
+}
+
+/// Likewise, with whatever `print` shows of the results.
+pub(super) fn finish_report(
+    out: Output,
+    results: &Results,
+    print: impl FnOnce() -> Result<(), Failure>,
+) -> Result<ExitCode, Failure> {
     let finished = out.folder.finish_results(results);
-    console::print(report::terminal_summary(results))?;
-    if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-        console::print(report::github_annotations(results))?;
-    }
+    print()?;
     finished.map_err(Failure::incomplete)?;
     console::note(format!("the report is {}", out.path.join("index.html").display()));
     Ok(results.exit_code())

@@ -39,12 +39,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let session = Session::new(&context.project, &contenders, &[], &output);
     let results = session.run(&items, None, selection, &Omissions::default());
     let results = results.map_err(Failure::incomplete)?;
-    let finished = output.folder.finish_results(&results);
-    console::print(report::survey_table(&results))?;
-    finished.map_err(Failure::incomplete)?;
-    console::note(format!("the report is {}", out.join("index.html").display()));
+    let print = || console::print(report::survey_table(&results));
+    let code = judging::finish_report(output, &results, print)?;
     let is_whole = results.runs.iter().all(|run| run.verdict != Verdict::Error);
-    Ok(if is_whole { ExitCode::Passed } else { results.exit_code() })
+    Ok(if is_whole { ExitCode::Passed } else { code })
 }
 
 fn every_engine(context: &Context) -> Vec<EngineSpec> {

@@ -19,6 +19,7 @@ TIME_CONSTANT = 0.005
 SOLVER_TOLERANCE = 1e-24
 PGS_ITERATIONS = 10000
 NOSLIP_ITERATIONS = 10
+_GIVES_WAY = "a mimic joint gives way under load"
 
 
 def add_features(spec: Any, names: Sequence[str], model: Mechanism) -> None:
@@ -63,15 +64,19 @@ def _add_coupling(spec: Any, follower: str, leader: str, mimic: Mimic) -> None:
     equality.data[:5] = offset, mimic.multiplier, 0, 0, 0
 
 
-def harden_couplings(built: Any, simulation: Simulation) -> None:
-    """Call it after `mj_setConst`, which computes `dof_invweight0`. It hardens friction as well."""
+def stiffen_couplings(built: Any, simulation: Simulation) -> None:
+    """As far as their own parameters go."""
     built.eq_solimp[:, :2] = HARDEST_IMPEDANCE
     built.eq_solref[:, 0] = TIME_CONSTANT
+    simulation.override("eq_solimp", "0.9 0.95", HARDEST_IMPEDANCE, _GIVES_WAY)
+    simulation.override("eq_solref", "0.02 s", f"{TIME_CONSTANT} s, or twice the step", _GIVES_WAY)
+
+
+def harden_couplings(built: Any, simulation: Simulation) -> None:
+    """Call it after `mj_setConst`, which computes `dof_invweight0`. It hardens friction as well."""
+    stiffen_couplings(built, simulation)
     built.dof_invweight0[:] *= INVERSE_WEIGHT_SCALE
-    reason = "a mimic joint gives way under load"
-    simulation.override("eq_solimp", "0.9 0.95", HARDEST_IMPEDANCE, reason)
-    simulation.override("eq_solref", "0.02 s", f"{TIME_CONSTANT} s, or twice the step", reason)
-    simulation.override("dof_invweight0", "compiled", f"times {INVERSE_WEIGHT_SCALE}", reason)
+    simulation.override("dof_invweight0", "compiled", f"times {INVERSE_WEIGHT_SCALE}", _GIVES_WAY)
     built.opt.solver = mujoco.mjtSolver.mjSOL_PGS
     reason = "Newton loses so hard a constraint's force in round-off"
     simulation.override("solver", "Newton", "PGS", reason)

@@ -62,10 +62,8 @@ pub(super) fn load(robot: &RobotFile, text: &str, settings: &Settings) -> Loaded
         let name = &links[0].name;
         scene.free_base = Some(body_of(name).ok_or_else(|| lost("body", name))?);
     }
-    for link in links.iter().filter(|_| settings.fixes(Cause::Inertia)) {
-        if let Some(body) = link.inertial.and(body_of(&link.name)) {
-            scene.set_mass(body, &link.name, &link.mass_properties());
-        }
+    if settings.fixes(Cause::Inertia) {
+        super::set_declared_masses(&mut scene, links, body_of);
     }
 
     let own = |name: &Option<String>| {

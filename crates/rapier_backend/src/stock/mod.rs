@@ -7,10 +7,13 @@ mod urdf;
 use std::fmt::Display;
 
 use backend::{EngineError, ImportFault};
+use model::mechanism::Link;
 use model::{Format, RobotFile, Verbatim};
+use rapier3d::prelude::RigidBodyHandle;
 
 use crate::Loaded;
 use crate::settings::Settings;
+use crate::single::world::Scene;
 
 pub(crate) const FORMATS: [Format; 2] = [Format::Urdf, Format::Mjcf];
 
@@ -45,4 +48,17 @@ fn refusal(words: impl Display) -> EngineError {
     EngineError::Import(
         ImportFault::new(format!("Rapier's importer refuses the file: {words}")).into(),
     )
+}
+
+/// Gives each link that declares a mass just that, in place of the importer's.
+fn set_declared_masses(
+    scene: &mut Scene,
+    links: &[Link],
+    body_of: impl Fn(&str) -> Option<RigidBodyHandle>,
+) {
+    for link in links {
+        if let Some(body) = link.inertial.and(body_of(&link.name)) {
+            scene.set_mass(body, &link.name, &link.mass_properties());
+        }
+    }
 }

@@ -50,11 +50,7 @@ pub(super) fn load(robot: &RobotFile, text: &str, settings: &Settings) -> Loaded
         scene.free_base = Some(body_of(name).ok_or_else(|| removed(None, name))?);
     }
     if settings.fixes(Cause::Inertia) {
-        for link in links {
-            if let Some(body) = link.inertial.and(body_of(&link.name)) {
-                scene.set_mass(body, &link.name, &link.mass_properties());
-            }
-        }
+        super::set_declared_masses(&mut scene, links, body_of);
     } else {
         note_meshes(&mut scene, links);
     }
