@@ -152,6 +152,7 @@ fn xacro_falls_back_on_the_one_on_the_path() {
     let simulate = || -> Outcome {
         let mut command = sandbox.command();
         command.args(["simulate", "s.toml", "-e", "reference"]).env("PATH", sandbox.path("bin"));
+        command.env("HARNESS_CACHE", sandbox.path("no-cache"));
         command.output().unwrap().into()
     };
     let install = |script: &str| {
@@ -205,6 +206,8 @@ fn input_past_a_limit_is_refused_under_a_memory_cap() {
         let command = if file.ends_with(".toml") { "simulate" } else { "lint" };
         let mut shell = sandbox.program("sh");
         shell.args(["-c", "ulimit -d 200000 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_harness")]);
+        // ROS's xacro has a test of its own.
+        shell.env("HARNESS_CACHE", sandbox.path("no-cache"));
         // Each thread's stack counts towards the cap.
         shell.env("RAYON_NUM_THREADS", "2").args([command, file]).output().unwrap().into()
     };

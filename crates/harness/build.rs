@@ -1,7 +1,11 @@
-//! Embeds the built-in suite, so that the binary works from any folder.
+//! Embeds the built-in suite, so that the binary works from any folder, and notes where it came from.
+
+#[path = "src/cli/init/origin.rs"]
+mod origin;
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
@@ -22,7 +26,18 @@ fn main() -> io::Result<()> {
                 .map_err(io::Error::other)?;
         }
     }
+    println!("cargo::rustc-env=HARNESS_ORIGIN={}", origin(&crate_folder).unwrap_or_default());
     fs::write(folder_in("OUT_DIR")?.join("suite.rs"), table + "]")
+}
+
+/// The address of the clone that holds this crate, for the workflow that `init` writes.
+fn origin(folder: &Path) -> Option<String> {
+    let git = |arguments: &[&str]| {
+        let output = Command::new("git").args(arguments).current_dir(folder).output().ok()?;
+        String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
+    };
+    git(&["ls-files", "--error-unmatch", "Cargo.toml"])?;
+    origin::public(git(&["config", "remote.origin.url"])?.trim())
 }
 
 fn folder_in(variable: &str) -> io::Result<PathBuf> {

@@ -1,5 +1,6 @@
 //! What every command can draw on: the project and the engines.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::thread;
 
@@ -48,6 +49,14 @@ impl Context {
         let loaders = found.options.pairs.iter_mut().filter(|(key, _)| key == "load");
         for (_, loader) in loaders.filter(|_| self.project.engines.contains(spec)) {
             *loader = self.project.folder().join(&loader).to_string_lossy().into_owned();
+        }
+        // The first release took `python=` from the working folder, which still serves.
+        let pythons = found.options.pairs.iter_mut().filter(|(key, _)| key == "python");
+        for (_, python) in pythons.filter(|_| self.project.engines.contains(spec)) {
+            let beside = self.project.folder().join(&python);
+            if python.contains('/') && !Path::new(python).exists() && beside.exists() {
+                *python = beside.to_string_lossy().into_owned();
+            }
         }
         Engine::new(self.backend(&spec.name)?, found)
     }

@@ -9,7 +9,7 @@ use model::Diagnostic;
 use report::ReportFolder;
 use results::record::ScenarioRecord;
 
-use crate::item;
+use crate::item::{self, real};
 
 /// An output folder, and a file's path within it.
 type Place<'a> = (&'a Path, &'a str);
@@ -74,8 +74,4 @@ fn seen_from(place: Place<'_>, robot: &Path) -> PathBuf {
 
 fn folder_of((out, file): Place<'_>) -> PathBuf {
     real(out).join(Path::new(file).parent().unwrap_or(Path::new("")))
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use model::Diagnostic;
+use model::{Diagnostic, ReadOptions};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::item::{Item, RobotOptions};
+use crate::project::ListedRobot;
 use crate::{project, robot_folder, suite};
 
 /// Files of other tools that are found beside scenarios.
@@ -15,8 +16,13 @@ const NOT_SCENARIOS: [&str; 5] =
 
 pub(crate) fn built_in() -> Vec<Item> {
     let collection = || Some(results::Selected::BUILT_IN_SUITE.to_owned());
-    let item =
-        |name: &str| Item { name: name.into(), file: None, check: None, collection: collection() };
+    let item = |name: &str| Item {
+        name: name.into(),
+        file: None,
+        check: None,
+        collection: collection(),
+        is_named: false,
+    };
     suite::names().map(item).collect()
 }
 
@@ -24,8 +30,29 @@ pub(crate) fn scenarios(paths: &[PathBuf]) -> Result<Vec<Item>, Diagnostic> {
     expand(paths, None)
 }
 
-pub(crate) fn robots(paths: &[PathBuf], settings: &RobotOptions) -> Result<Vec<Item>, Diagnostic> {
-    let mut items = expand(paths, Some(settings))?;
+pub(crate) fn robots(path: &Path, settings: &RobotOptions) -> Result<Vec<Item>, Diagnostic> {
+    expand(&[path.into()], Some(settings))
+}
+
+/// The robots of a project's entries, each with its own settings and then with `overrule`'s.
+pub(crate) fn listed_robots<'a>(
+    entries: impl IntoIterator<Item = &'a ListedRobot>,
+    defaults: &RobotOptions,
+    overrule: impl Fn(RobotOptions) -> RobotOptions,
+) -> Result<Vec<Item>, Diagnostic> {
+    let mut items: Vec<Item> = Vec::new();
+    for entry in entries {
+        let mut found = robots(&entry.file, &overrule(entry.over(defaults.clone())))?;
+        if let (Some(name), [only]) = (&entry.name, &mut found[..]) {
+            (only.name, only.is_named) = (name.clone(), true);
+        } else if entry.floats() {
+            // A folder of robots may hold a few that float.
+            let source =
+                |it: &Item| (it.file.clone(), it.check.as_ref().map(|it| it.reading.clone()));
+            items.retain(|item| item.is_named || found.iter().all(|it| source(it) != source(item)));
+        }
+        items.extend(found);
+    }
     tell_formats_apart(&mut items);
     Ok(items)
 }
@@ -37,7 +64,7 @@ pub(crate) fn tell_formats_apart(items: &mut [Item]) {
     for item in items.iter() {
         endings.entry(item.name.clone()).or_default().extend(item.file.as_deref().map(ending));
     }
-    for item in items.iter_mut().filter(|item| endings[&item.name].len() > 1) {
+    for item in items.iter_mut().filter(|it| !it.is_named && endings[&it.name].len() > 1) {
         if let Some(file) = item.file.as_deref().filter(|file| !robot_folder::is_urdf(file)) {
             item.name = format!("{}.{}", item.name, ending(file));
         }
@@ -54,7 +81,8 @@ pub(crate) fn check_names(items: &[Item]) -> Result<(), Diagnostic> {
             let (name, first, second) = (&item.name, place(other), place(item));
             return Err(Diagnostic::new(
                 format!("two inputs are named `{name}`: {first} and {second}"),
-                "give each once, rename one, or give a folder above both, so that their paths name them",
+                "give each once, give a folder above both, so that their paths name them, \
+                 or give each a `name` in harness.toml",
             ));
         }
     }
@@ -83,29 +111,57 @@ fn expand(paths: &[PathBuf], check: Option<&RobotOptions>) -> Result<Vec<Item>, 
 }
 
 fn folder(folder: &Path, check: Option<&RobotOptions>) -> Result<Vec<Item>, Diagnostic> {
+    let (kind, files) = match check {
+        Some(options) => ("robots", robot_files(folder, &options.reading, false)?),
+        None => ("scenarios", scenario_files(folder)?),
+    };
+    let item = |file: PathBuf| Item {
+        name: slashed(&file.strip_prefix(folder).unwrap_or(&file).with_extension("")),
+        collection: Some(format!("the {kind} in {}", slashed(folder))),
+        ..Item::lone_file(&file, check)
+    };
+    Ok(files.into_iter().map(item).collect())
+}
+
+fn scenario_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     let is_scenario = |file: &Path| {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         name.to_lowercase().ends_with(".toml") && !NOT_SCENARIOS.contains(&&*name)
     };
-    let (kind, endings, files) = match check {
-        Some(options) => {
-            let files = files_in(folder, robot_folder::may_be_robot)?;
-            ("robots", robot_folder::ENDINGS, robot_folder::robots_among(files, &options.reading))
-        }
-        None => ("scenarios", ".toml", files_in(folder, is_scenario)?),
-    };
+    at_least_one(files_in(folder, is_scenario)?, folder, "scenarios", ".toml")
+}
+
+/// Beside a URDF, a plain `.xacro` counts only with `every_xacro`: a project that lists the folder
+/// must not gain a robot that its baseline lacks.
+pub(crate) fn robot_files(
+    folder: &Path,
+    reading: &ReadOptions,
+    every_xacro: bool,
+) -> Result<Vec<PathBuf>, Diagnostic> {
+    let mut files = files_in(folder, robot_folder::may_be_robot)?;
+    if !every_xacro && files.iter().any(|file| robot_folder::is_urdf(file)) {
+        files.retain(|file| !robot_folder::is_plain_xacro(file));
+    }
+    at_least_one(
+        robot_folder::robots_among(files, reading),
+        folder,
+        "robots",
+        robot_folder::ENDINGS,
+    )
+}
+
+fn at_least_one(
+    files: Vec<PathBuf>,
+    folder: &Path,
+    kind: &str,
+    endings: &str,
+) -> Result<Vec<PathBuf>, Diagnostic> {
     if files.is_empty() {
         let fix = format!("give a folder with {endings} files in it or below it");
         let message = format!("there are no {kind} in this folder");
         return Err(Diagnostic::new(message, fix).in_file(folder));
     }
-    let item = |file: PathBuf| Item {
-        name: slashed(&file.strip_prefix(folder).unwrap_or(&file).with_extension("")),
-        file: Some(file),
-        check: check.cloned(),
-        collection: Some(format!("the {kind} in {}", slashed(folder))),
-    };
-    Ok(files.into_iter().map(item).collect())
+    Ok(files)
 }
 
 fn files_in(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Diagnostic> {

@@ -1,6 +1,6 @@
 //! One scenario or robot that a user has named, and the reading of it.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use judge::{Refusal, Settings, Trial};
 use model::scenario::{Scenario, Tolerance};
@@ -29,6 +29,12 @@ impl RobotOptions {
     pub(crate) fn timestep(seconds: f64) -> Result<f64, &'static str> {
         let fix = "give a positive step in seconds, from 1e-9 to 1, such as 0.001";
         if (1e-9..=1.0).contains(&seconds) { Ok(seconds) } else { Err(fix) }
+    }
+
+    /// These in place of their namesakes.
+    pub(crate) fn set_xacro_args(&mut self, given: &[(String, String)]) {
+        self.reading.xacro_args.retain(|(name, _)| given.iter().all(|(given, _)| given != name));
+        self.reading.xacro_args.extend_from_slice(given);
     }
 
     pub(crate) fn settings_for(&self, robot: &RobotFile) -> Settings {
@@ -62,6 +68,8 @@ pub(crate) struct Item {
     pub(crate) check: Option<RobotOptions>,
     /// The folder or suite that it came with.
     pub(crate) collection: Option<String>,
+    /// Whether the project gives it its name, by which `check` finds it.
+    pub(crate) is_named: bool,
 }
 
 /// An item that is ready for any engine, or why it cannot be.
@@ -159,11 +167,32 @@ impl Item {
 
     pub(crate) fn lone_file(path: &Path, check: Option<&RobotOptions>) -> Self {
         let name = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into();
-        Self { name, file: Some(path.into()), check: check.cloned(), collection: None }
+        Self {
+            name,
+            file: Some(path.into()),
+            check: check.cloned(),
+            collection: None,
+            is_named: false,
+        }
     }
 }
 
 /// The folder that holds a file, which is `.` for a bare name.
 pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+/// The absolute path without links, if it exists.
+pub(crate) fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+/// The path without each `FOLDER/..` whose folder `is_detour`.
+pub(crate) fn without_detours(path: &Path, is_detour: impl Fn(&Path) -> bool) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut short, part| {
+        if !(part == Component::ParentDir && is_detour(&short) && short.pop()) {
+            short.push(part);
+        }
+        short
+    })
 }

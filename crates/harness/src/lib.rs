@@ -15,6 +15,7 @@ mod item;
 mod omissions;
 mod pair;
 mod project;
+mod repository;
 mod robot_folder;
 mod session;
 mod suite;

@@ -33,7 +33,10 @@ impl Pair {
         };
         let (a, b) =
             (read(&self.files[0], &self.reading[0])?, read(&self.files[1], &self.reading[1])?);
-        a.warnings.iter().chain(&b.warnings).for_each(console::warning);
+        [&a.notices, &a.warnings, &b.notices, &b.warnings]
+            .into_iter()
+            .flatten()
+            .for_each(console::warning);
         let mut diff = robot_diff::compare(&a, &b, &self.options)?;
         diff.name.clone_from(&self.name);
         Ok(diff)

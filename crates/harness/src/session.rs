@@ -155,7 +155,8 @@ impl<'a> Session<'a> {
     /// The shell command that repeats one run.
     fn command(&self, item: &Item, engine: &str) -> String {
         let subcommand = if item.check.is_some() { "check" } else { "run" };
-        let input = item.file.as_deref().map_or(item.name.clone(), slashed);
+        let file = item.file.as_deref().filter(|_| !item.is_named || item.name.starts_with('-'));
+        let input = file.map_or(item.name.clone(), slashed);
         let input = if input.starts_with('-') { format!("./{input}") } else { input };
         let mut words =
             vec!["harness".into(), subcommand.into(), input, "--engine".into(), engine.into()];

@@ -85,8 +85,16 @@ pub fn read_text_up_to(path: &Path, most_bytes: u64) -> Result<String, Diagnosti
     text_of(path, read_bytes(path, most_bytes), most_bytes).map(|decoded| decoded.plain())
 }
 
+pub(crate) fn read_binary(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    explained(path, Disk.read(path), MAX_FILE_BYTES as u64).map_err(|fault| fault.in_file(path))
+}
+
 fn text_of(path: &Path, read: io::Result<Vec<u8>>, most: u64) -> Result<Decoded, Diagnostic> {
-    let bytes = read.map_err(|error| {
+    explained(path, read, most).and_then(|bytes| decode(&bytes)).map_err(|it| it.in_file(path))
+}
+
+fn explained(path: &Path, read: io::Result<Vec<u8>>, most: u64) -> Result<Vec<u8>, Diagnostic> {
+    read.map_err(|error| {
         let unreadable = |fix| Diagnostic::new(format!("the file cannot be read: {error}"), fix);
         match error.kind() {
             ErrorKind::NotFound => Diagnostic::new("there is no such file", missing_file_fix(path)),
@@ -95,8 +103,7 @@ fn text_of(path: &Path, read: io::Result<Vec<u8>>, most: u64) -> Result<Decoded,
             ErrorKind::Unsupported => unreadable("save the text to a file, and name that"),
             _ => unreadable("check the path and the file's permissions"),
         }
-    });
-    bytes.and_then(|bytes| decode(&bytes)).map_err(|fault| fault.in_file(path))
+    })
 }
 
 pub(crate) fn too_large(most_bytes: u64) -> Diagnostic {
@@ -104,7 +111,7 @@ pub(crate) fn too_large(most_bytes: u64) -> Diagnostic {
     Diagnostic::new(message, "check that this is the file you meant, or make it smaller")
 }
 
-fn missing_file_fix(path: &Path) -> String {
+pub(crate) fn missing_file_fix(path: &Path) -> String {
     let siblings: Vec<String> = fs::read_dir(Path::new(".").join(folder_of(path)))
         .into_iter()
         .flatten()

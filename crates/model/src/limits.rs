@@ -24,6 +24,12 @@ pub const MAX_ENTITY_BYTES: usize = 1 << 20;
 /// The links of one robot.
 pub const MAX_LINKS: usize = 10_000;
 
+/// The triangles of one mesh.
+pub const MAX_TRIANGLES: usize = 1_000_000;
+
+/// The triangles of one robot that linting looks at, counting a mesh each time that it is used.
+pub const MAX_ROBOT_TRIANGLES: usize = 20_000_000;
+
 /// The steps of one run.
 pub const MAX_STEPS: usize = 100_000_000;
 
@@ -33,8 +39,8 @@ pub const MAX_MAGNITUDE: f64 = 1e30;
 /// The changes of a scenario's inputs, times the number of its inputs.
 pub const MAX_INPUT_VALUES: usize = 20_000_000;
 
-/// The elements that xacro passes through as it expands one file. An expression counts as five,
-/// and what stands deep in macros up to six times over.
+/// The elements that xacro passes through as it expands one file. In the built-in xacro an
+/// expression counts as five, and what stands deep in macros up to six times over.
 pub const MAX_XACRO_WORK: usize = 100_000;
 
 /// How deep xacro's macros, includes and elements may nest, counted together.

@@ -43,6 +43,24 @@ impl MassProperties {
         Self { mass, inertia: Matrix3::from_diagonal(&moments), ..Self::default() }
     }
 
+    /// A mass with this [spread](Self::spread).
+    pub(crate) fn with_spread(
+        mass: f64,
+        center_of_mass: Vector3<f64>,
+        spread: &Matrix3<f64>,
+    ) -> Self {
+        Self {
+            mass,
+            center_of_mass,
+            inertia: mass * (Matrix3::identity() * spread.trace() - spread),
+        }
+    }
+
+    /// The covariance of the mass's position, in m².
+    pub(crate) fn spread(&self) -> Matrix3<f64> {
+        (Matrix3::identity() * self.inertia.trace() / 2.0 - self.inertia) / self.mass
+    }
+
     /// The same shape at another density.
     pub(crate) fn scaled(&self, factor: f64) -> Self {
         Self { mass: factor * self.mass, inertia: factor * self.inertia, ..*self }

@@ -11,6 +11,7 @@ const MOST_NOTES: usize = 1000;
 pub(crate) struct Notes {
     pub warnings: Vec<Diagnostic>,
     pub remarks: Vec<Diagnostic>,
+    pub notices: Vec<Diagnostic>,
     remarked_on: HashSet<String>,
     /// The last misspelt or misplaced element that a file cannot do without.
     pub lost_element: Option<Diagnostic>,

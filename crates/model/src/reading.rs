@@ -84,15 +84,23 @@ impl RobotFile {
     ) -> Result<Self, Diagnostic> {
         let mut decoded = read_decoded(path, files)?;
         let text = decoded.plain();
-        let mut notes = Notes::default();
-        let root = xacro::expand(&text, path, xacro_args, &mut notes.warnings)?;
-        let expanded = xacro::is_named_so(path);
-        if expanded {
+        let xacro::Expansion { root, parameters, included, warnings, notices } =
+            xacro::expand(&text, path, xacro_args)?;
+        let was_xacro = parameters.is_some();
+        if was_xacro {
             decoded = Decoded { text: root.to_document(), encoding: "UTF-8" };
         }
+        let mut notes = Notes::default();
+        (notes.warnings, notes.notices) = (warnings, notices);
         let origin = Origin { path, files, model: model.as_deref() };
-        let file = Self::from_xml(root, origin, notes)?.with_verbatim(decoded, expanded);
-        Ok(Self { written: text, xacro_args: xacro_args.clone(), ..file })
+        let mut file = Self::from_xml(root, origin, notes)?.with_verbatim(decoded, was_xacro);
+        file.included.extend(included);
+        Ok(Self {
+            written: text,
+            xacro_args: xacro_args.clone(),
+            xacro_parameters: parameters,
+            ..file
+        })
     }
 
     /// Reads text that is no xacro. `path` names it in messages, and is where meshes and included
@@ -131,11 +139,13 @@ impl RobotFile {
         };
         let reading = reading.map_err(|fault| placed(notes.explain(fault)))?;
         doubts::raise(&reading.parts, &mut notes);
-        let [warnings, remarks] = [notes.warnings, notes.remarks].map(|mut notes| {
+        let lists = [notes.warnings, notes.remarks, notes.notices];
+        let [warnings, remarks, notices] = lists.map(|mut notes| {
             notes.sort_by_key(|note| note.line.unwrap_or(u32::MAX));
             notes.into_iter().map(placed).collect()
         });
-        let mut file = Self { warnings, remarks, ..reading.into_file(format, origin.path) };
+        let mut file =
+            Self { warnings, remarks, notices, ..reading.into_file(format, origin.path) };
         file.warnings.extend(unpowered_note(&file.mechanism));
         Ok(file)
     }

@@ -77,7 +77,7 @@ pub struct RobotFile {
     pub text: String,
     /// Each mesh that the text names.
     pub meshes: Vec<Mesh>,
-    /// The files that it includes.
+    /// The files that it includes, and those that its xacro loads.
     pub included: Vec<PathBuf>,
     /// The name of the model that was taken, where the file holds several.
     pub model: Option<String>,
@@ -89,8 +89,13 @@ pub struct RobotFile {
     pub warnings: Vec<Diagnostic>,
     /// What is untidy in it but cannot change the dynamics, which only linting reports.
     pub remarks: Vec<Diagnostic>,
+    /// What depends on the machine that read it: which xacro expanded it, and which folder a
+    /// package came from. These are no faults of the file.
+    pub notices: Vec<Diagnostic>,
     /// The arguments that its xacro was expanded with.
     pub xacro_args: Vec<(String, String)>,
+    /// The names of the arguments that its xacro asks for. `None` if it is no xacro.
+    pub xacro_parameters: Option<Vec<String>>,
     /// The joints whose damping or friction a scenario has changed from the file's.
     pub overridden_joints: Vec<String>,
     /// Whether the file itself leaves the root link free.
@@ -131,7 +136,9 @@ impl RobotFile {
             timestep: None,
             warnings: Vec::new(),
             remarks: Vec::new(),
+            notices: Vec::new(),
             xacro_args: Vec::new(),
+            xacro_parameters: None,
             overridden_joints: Vec::new(),
             only_cleaned: None,
             verbatim: None,

@@ -3,8 +3,9 @@
 use std::io::{Cursor, SeekFrom};
 
 use crate::Diagnostic;
-use crate::diagnostic::quoted;
+use crate::diagnostic::{listed, quoted};
 use crate::limits::MAX_MAGNITUDE;
+use crate::table_header::{Heading, Quantity};
 
 /// The rows of a file, with the line of each.
 #[derive(Debug, Default)]
@@ -17,17 +18,20 @@ pub(crate) struct TableFile {
 /// Cells past this many in a row are not looked at.
 const MOST_COLUMNS: usize = 256;
 
-/// The words by which a header names the angle of attack.
-const ANGLE_WORDS: &[&str] = &["angle", "alpha", "α", "aoa", "deg", "degrees"];
-
 /// Reads a column of angles and one of values. Empty rows, `#` comments, columns of text, and any
 /// titles above the header are passed over. Among several columns of values, that one is taken
-/// whose header has one of `value_words`.
-pub(crate) fn parse(text: &str, value_words: &[&str]) -> Result<TableFile, Diagnostic> {
+/// whose header names the quantity.
+pub(crate) fn parse(text: &str, quantity: Quantity) -> Result<TableFile, Diagnostic> {
     let lines = || text.lines().zip(1..).filter(|(line, _)| !line.trim_start().starts_with('#'));
     let delimiter = delimiter_of(lines().map(|(line, _)| line));
     let mut cells_of = splitter(delimiter);
+    let rule = lines().find(|(line, _)| is_rule(line)).map(|(_, line)| line);
+    // The titles of an XFOIL polar begin with numbers too. Its header stands on a rule of dashes.
+    let polar = rule
+        .and_then(|rule| lines().find(|it| it.1 + 1 == rule))
+        .filter(|(line, _)| line.trim_start().starts_with("alpha"));
     let mut rows = lines()
+        .filter(|&(text, line)| !is_rule(text) && polar.is_none_or(|header| line >= header.1))
         .map(|(text, line)| Row { cells: cells_of(text), line })
         .filter(|row| !row.cells.is_empty())
         .peekable();
@@ -37,7 +41,11 @@ pub(crate) fn parse(text: &str, value_words: &[&str]) -> Result<TableFile, Diagn
     }
     let mut table = TableFile { warnings: Vec::from_iter(header.doubt()), ..TableFile::default() };
     let Some(first) = rows.peek() else { return Ok(table) };
-    let columns = choose_columns(&header, first, value_words)?;
+    if polar.is_some() {
+        // XFLR5 has columns without a name.
+        header.cells.resize(header.cells.len().max(first.cells.len()), String::new());
+    }
+    let columns = choose_columns(&header, first, quantity)?;
     let mut marks = DecimalMarks::default();
     let width = header.cells.len().max(first.cells.len());
     for row in rows {
@@ -49,42 +57,73 @@ pub(crate) fn parse(text: &str, value_words: &[&str]) -> Result<TableFile, Diagn
         columns.iter().for_each(|&column| marks.see(&row.cells[column], row.line));
     }
     marks.check(delimiter)?;
-    Ok(table)
+    Ok(if polar.is_some() { table.in_rising_order() } else { table })
+}
+
+fn is_rule(line: &str) -> bool {
+    line.contains("---") && line.chars().all(|it| it == '-' || it.is_whitespace())
+}
+
+impl TableFile {
+    /// XFOIL writes its points as it computes them, often from zero up and then from zero down.
+    fn in_rising_order(mut self) -> Self {
+        let mut rows: Vec<_> = self.rows.into_iter().zip(self.lines).collect();
+        rows.sort_by(|a, b| (a.0[0] + 0.0).total_cmp(&(b.0[0] + 0.0)));
+        rows.dedup_by(|([angle, value], line), ([first_angle, first_value], first_line)| {
+            if angle == first_angle && value != first_value {
+                let message =
+                    format!("the polar has {angle}° twice, and line {first_line} is taken");
+                let fix = "remove the row that did not converge";
+                self.warnings.push(Diagnostic::new(message, fix).at_line(*line));
+            }
+            angle == first_angle
+        });
+        (self.rows, self.lines) = rows.into_iter().unzip();
+        self
+    }
 }
 
 const COLUMNS_FIX: &str = "give two columns, the angle in degrees and the value; with decimal commas, put `;` between them";
 
 /// The column of the angles and that of the values.
-fn choose_columns(
-    header: &Row,
-    first: &Row,
-    value_words: &[&str],
-) -> Result<[usize; 2], Diagnostic> {
+fn choose_columns(header: &Row, first: &Row, quantity: Quantity) -> Result<[usize; 2], Diagnostic> {
     let filled: Vec<usize> = first.columns(|cell| !cell.is_empty());
     let numeric = first.columns(|cell| parse_number(cell).is_some());
     // Numbers beyond the header's end are likely the halves of numbers with decimal commas.
     let fits = numeric.last().is_none_or(|&last| last < header.cells.len());
-    let named =
-        [ANGLE_WORDS, value_words].map(|words| header.only_column_with(words).filter(|_| fits));
+    let named = [Quantity::Angle, quantity].map(|it| header.only_column_of(it).filter(|_| fits));
+    let unclear = |row: &Row, problem: &str| {
+        let names = listed(header.cells.iter().map(String::as_str).filter(|it| !it.is_empty()));
+        let names = if names.is_empty() { names } else { format!(". The columns are {names}") };
+        let fix =
+            format!("{COLUMNS_FIX}; or name the columns `angle` and `{}`", quantity.heading());
+        row.fault(format!("{problem}{names}"), fix)
+    };
     let columns = match (named, &numeric[..], &filled[..]) {
-        ([Some(angle), Some(value)], ..) if angle != value => [angle, value],
-        ([Some(angle), _], &[value, second], _) if angle == second => [angle, value],
+        ([Some(angle), Some(value)], ..) => [angle, value],
+        ([angle, value], &[one, other], _) if angle == Some(other) || value == Some(one) => {
+            [other, one]
+        }
         (_, &[angle, value], _) | (_, _, &[angle, value]) => [angle, value],
         (_, [] | [_], _) => return Err(first.fault("this row has only one number", COLUMNS_FIX)),
         _ => {
-            let fix =
-                format!("{COLUMNS_FIX}; or name the columns `angle` and `{}`", value_words[0]);
-            return Err(first.fault("this row has more than two numbers", fix));
+            let problem = format!(
+                "this row has more than two numbers, and no header says which are the angle and {quantity}"
+            );
+            return Err(unclear(first, &problem));
         }
     };
-    if header.cells.get(columns[0]).is_some_and(|it| mentions(it, &["rad", "radian", "radians"])) {
+    let [angle, value] = columns.map(|column| header.cells.get(column).map_or("", String::as_str));
+    if Heading::of(angle).is_in_radians() {
         return Err(header.fault("the angles are in radians", "give them in degrees"));
     }
+    // Between spaces, a name of several words falls into several cells.
+    let spills = header.cells.len() > first.cells.len() && named[1].is_some() && filled.len() == 2;
+    let value = if spills { &header.cells[columns[1]..].join(" ") } else { value };
+    if Heading::of(value).rules_out(quantity) {
+        return Err(unclear(header, &format!("{} is not {quantity}", quoted(value))));
+    }
     Ok(columns)
-}
-
-fn mentions(cell: &str, words: &[&str]) -> bool {
-    cell.to_lowercase().split(|it: char| !it.is_alphabetic()).any(|word| words.contains(&word))
 }
 
 #[derive(Default)]
@@ -103,13 +142,14 @@ impl Row {
         (0..self.cells.len()).filter(|&column| test(&self.cells[column])).collect()
     }
 
-    fn only_column_with(&self, words: &[&str]) -> Option<usize> {
-        <[usize; 1]>::try_from(self.columns(|cell| mentions(cell, words))).ok().map(|[only]| only)
+    fn only_column_of(&self, quantity: Quantity) -> Option<usize> {
+        let columns = self.columns(|cell| Heading::of(cell).names(quantity));
+        <[usize; 1]>::try_from(columns).ok().map(|[only]| only)
     }
 
     fn is_data_below(&self, above: &Self) -> bool {
         let leading = self.cells.iter().find(|cell| !cell.is_empty());
-        let angle = above.only_column_with(ANGLE_WORDS).and_then(|column| self.cells.get(column));
+        let angle = above.only_column_of(Quantity::Angle).and_then(|column| self.cells.get(column));
         leading.into_iter().chain(angle).any(|cell| parse_number(cell).is_some())
     }
 

@@ -18,6 +18,13 @@ pub struct Verbatim {
     pub(crate) cleaned: String,
 }
 
+impl Verbatim {
+    /// Whether its lines end as on the old Mac OS.
+    pub(crate) fn has_only_carriage_returns(&self) -> bool {
+        self.text.contains('\r') && !self.text.contains('\n')
+    }
+}
+
 impl RobotFile {
     /// The file as written. `None` if the robot came from no file, its `text` has been replaced,
     /// or [it cannot stand alone](Self::why_not_verbatim).

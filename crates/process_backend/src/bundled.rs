@@ -16,6 +16,14 @@ use crate::{ProcessBackend, Result, embedded};
 pub(crate) const ENGINES: [&str; 8] =
     ["pybullet", "gazebo", "mujoco", "drake", "physx", "newton", "genesis", "mjx"];
 
+/// ROS's xacro, which is no engine and is installed like one.
+pub(crate) const XACRO: Bundled = Bundled { name: "xacro" };
+
+/// The Python of the private installation of ROS's xacro, if there is one.
+pub fn installed_xacro() -> Option<PathBuf> {
+    XACRO.environment().filter(Environment::is_complete).map(|it| it.interpreter())
+}
+
 /// Every engine whose adapter is embedded, whether installed or not. Nothing is started yet.
 pub fn bundled() -> Vec<Arc<dyn Backend>> {
     let python = OptionHelp {

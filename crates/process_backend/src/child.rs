@@ -2,8 +2,6 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::net::Shutdown;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -11,6 +9,7 @@ use std::time::{Duration, Instant};
 use crate::group::Group;
 use crate::notice::Progress;
 use crate::protocol::parse_progress;
+use crate::socket::{self, Socket};
 use crate::tail::Tail;
 
 /// The longest reply, and the most that an adapter may print while it works on one request.
@@ -35,8 +34,8 @@ pub(crate) struct Child {
     /// `None` for an adapter that was running already, and only lends its socket.
     spawned: Option<Spawned>,
     // Sockets, because the standard library gives pipes no timeouts.
-    requests: UnixStream,
-    replies: BufReader<UnixStream>,
+    requests: Socket,
+    replies: BufReader<Socket>,
     line: Vec<u8>,
     has_replied: bool,
 }
@@ -57,10 +56,10 @@ struct Budget<'a, 'b> {
 
 impl Child {
     pub(crate) fn spawn(group: Group, mut command: Command) -> io::Result<Self> {
-        let (requests, stdin) = UnixStream::pair()?;
-        let (replies, stdout) = UnixStream::pair()?;
+        let (requests, stdin) = socket::pair()?;
+        let (replies, stdout) = socket::pair()?;
         let (errors, stderr) = io::pipe()?;
-        command.stdin(OwnedFd::from(stdin)).stdout(OwnedFd::from(stdout));
+        command.stdin(stdin).stdout(stdout);
         // Python then unbuffers C's printing too, which a kill would otherwise lose.
         command.stderr(Stdio::from(stderr)).env("PYTHONUNBUFFERED", "1");
         let mut child = Self::over(requests, replies)?;
@@ -69,7 +68,7 @@ impl Child {
         Ok(child)
     }
 
-    pub(crate) fn over(requests: UnixStream, replies: UnixStream) -> io::Result<Self> {
+    pub(crate) fn over(requests: Socket, replies: Socket) -> io::Result<Self> {
         requests.set_write_timeout(Some(PULSE))?;
         replies.set_read_timeout(Some(PULSE))?;
         let replies = BufReader::with_capacity(1 << 16, replies);

@@ -1,7 +1,6 @@
 //! Process groups that cannot outlive this process.
 
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -27,6 +26,19 @@ fn release(watchdog: &Mutex<Child>) {
     let _ = watchdog.lock().unwrap_or_else(PoisonError::into_inner).wait();
 }
 
+fn start_watchdog(scratch: &Path) -> io::Result<Child> {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", WATCHDOG, "harness-watchdog"]).arg(scratch).env("PATH", "/usr/bin:/bin");
+    in_group(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()), 0).spawn()
+}
+
+/// The group 0 is a new one.
+fn in_group(command: &mut Command, _id: i32) -> &mut Command {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, _id);
+    command
+}
+
 /// A process group with a scratch folder. Dropping it kills the one and removes the other.
 pub(crate) struct Group {
     watchdog: Arc<Mutex<Child>>,
@@ -37,15 +49,7 @@ pub(crate) struct Group {
 impl Group {
     pub(crate) fn new() -> io::Result<Self> {
         let scratch = Scratch::new()?;
-        let watchdog = Command::new("/bin/sh")
-            .args(["-c", WATCHDOG, "harness-watchdog"])
-            .arg(scratch.path())
-            .env("PATH", "/usr/bin:/bin")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
+        let watchdog = start_watchdog(scratch.path())?;
         let id = watchdog.id().cast_signed();
         let watchdog = Arc::new(Mutex::new(watchdog));
         let mut watchdogs = WATCHDOGS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -60,7 +64,7 @@ impl Group {
 
     /// Starts a command in the group, with its temporary files in the scratch folder.
     pub(crate) fn spawn(&self, mut command: Command) -> io::Result<Child> {
-        command.env("TMPDIR", self.scratch()).process_group(self.id).spawn()
+        in_group(command.env("TMPDIR", self.scratch()), self.id).spawn()
     }
 
     pub(crate) fn kill(&self) {

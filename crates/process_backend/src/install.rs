@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use model::did_you_mean;
 
-use crate::bundled::{Bundled, ENGINES, Environment};
+use crate::bundled::{Bundled, ENGINES, Environment, XACRO};
 use crate::group::Group;
 use crate::tail::excerpt;
 
@@ -35,7 +35,8 @@ pub enum InstallError {
     },
 }
 
-/// Installs a bundled engine at its pinned version, unless that is done, and gives its Python.
+/// Installs a bundled engine or ROS's `xacro` at its pinned version, unless that is done, and gives
+/// its Python.
 ///
 /// It goes under `HARNESS_CACHE`, or else the user's cache folder. `progress` gets each line that
 /// the installer prints. It is safe to interrupt, to repeat and to run twice at once.
@@ -44,6 +45,11 @@ pub enum InstallError {
 /// If there is no such engine, no tool to install it with, or the tool fails.
 pub fn install(name: &str, progress: &mut dyn FnMut(&str)) -> Result<PathBuf, InstallError> {
     let engine = find(name)?;
+    if cfg!(not(unix)) {
+        let message = format!("the harness installs {name} only on Unix");
+        let fix = "use WSL; for xacro, `pip install xacro` will do".into();
+        return Err(InstallError::Failed { message, fix });
+    }
     let environment = engine.environment().ok_or_else(|| cache_error("there is no home folder"))?;
     if !environment.is_complete() {
         let unwritable = |error| cache_error(&format!("{}: {error}", environment.0.display()));
@@ -61,10 +67,15 @@ pub fn install(name: &str, progress: &mut dyn FnMut(&str)) -> Result<PathBuf, In
 }
 
 fn find(name: &str) -> Result<Bundled, InstallError> {
-    let found = ENGINES.into_iter().find(|engine| *engine == name);
+    let known = || ENGINES.into_iter().chain([XACRO.name]);
+    let found = known().find(|engine| *engine == name);
     found.map(|name| Bundled { name }).ok_or_else(|| InstallError::Unknown {
         message: format!("`{name}` is not an engine that the harness installs"),
-        fix: format!("{}it installs {}", did_you_mean(name, ENGINES), ENGINES.join(", ")),
+        fix: format!(
+            "{}it installs {}, and xacro",
+            did_you_mean(name, known()),
+            ENGINES.join(", ")
+        ),
     })
 }
 

@@ -15,10 +15,12 @@ mod pins;
 mod pool;
 mod process;
 mod protocol;
+mod requirements;
 mod simulation;
+mod socket;
 mod tail;
 
-pub use bundled::bundled;
+pub use bundled::{bundled, installed_xacro};
 #[allow(clippy::disallowed_types)]
 pub use compat::{Convention, Outcome, verify};
 pub use group::kill_children;
@@ -26,5 +28,6 @@ pub use install::{InstallError, install};
 pub use notice::on_notice;
 pub use process::ProcessBackend;
 pub use protocol::protocol_schema;
+pub use requirements::Requirements;
 
 type Result<T, E = backend::EngineError> = std::result::Result<T, E>;

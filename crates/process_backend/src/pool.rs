@@ -1,7 +1,6 @@
 //! The children of one engine under one set of options, and what their failures mean.
 
 use std::io;
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -14,6 +13,7 @@ use crate::child::{Child, MAX_MEBIBYTES, Silence};
 use crate::group::Group;
 use crate::notice::{self, Progress};
 use crate::protocol::{self, BadReply, Greeting, Refusal, Request};
+use crate::socket::Socket;
 use crate::{Result, embedded};
 
 /// After this many hangs an engine is not started again.
@@ -46,7 +46,8 @@ pub(crate) trait Launcher: Send + Sync {
 pub(crate) enum Source {
     Launched(Arc<dyn Launcher>),
     /// There is just one, which runs already. The first to need its socket takes it.
-    Connected(Arc<Mutex<Option<UnixStream>>>),
+    #[cfg_attr(not(unix), expect(dead_code))]
+    Connected(Arc<Mutex<Option<Socket>>>),
 }
 
 pub(crate) struct Pool {
@@ -115,6 +116,10 @@ impl Pool {
         let mut shared = self.shared();
         if shared.hangs >= MAX_HANGS {
             let name = &self.name;
+            if cfg!(not(unix)) {
+                let message = format!("engine `{name}` runs in a child process, which needs Unix");
+                return Err(EngineError::Missing { message, fix: "use WSL, or `rapier`".into() });
+            }
             return Err(EngineError::Failed(format!(
                 "the `{name}` adapter was not started again, having hung {MAX_HANGS} times"
             )));
@@ -142,7 +147,7 @@ impl Pool {
         }
     }
 
-    fn connect(&self, socket: Option<UnixStream>) -> Result<(Child, Greeting)> {
+    fn connect(&self, socket: Option<Socket>) -> Result<(Child, Greeting)> {
         let failed = |why: String| EngineError::Failed(format!("engine `{}` {why}", self.name));
         let socket = socket.ok_or_else(|| failed("is in use, or has failed before".into()))?;
         let child = socket.try_clone().and_then(|requests| Child::over(requests, socket));

@@ -1,7 +1,6 @@
 //! A command as a backend.
 
 use std::env;
-use std::os::unix::net::UnixStream;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -37,7 +36,8 @@ impl ProcessBackend {
 
     /// The engine `name`, whose adapter runs already at the other end of a socket. It takes one
     /// robot at a time, and has no time limit unless `timeout` gives one.
-    pub fn connected(name: impl Into<String>, socket: UnixStream) -> Self {
+    #[cfg(unix)]
+    pub fn connected(name: impl Into<String>, socket: std::os::unix::net::UnixStream) -> Self {
         let source = Source::Connected(Arc::new(Mutex::new(Some(socket))));
         Self { name: name.into(), source, launch_options: Vec::new(), pools: Mutex::default() }
     }

@@ -15,7 +15,7 @@ pub fn verdict_table(results: &Results) -> String {
 
 /// As [`github_annotations`].
 pub fn annotations(results: &Results) -> String {
-    github_annotations(&results.clone().into())
+    github_annotations(&results.clone().into(), str::to_owned)
 }
 
 /// As [`read_tables`].

@@ -141,7 +141,7 @@ fn every_file_is_described_and_reads_without_a_warning() {
         assert!(!scenario.description.is_empty(), "{}", scenario.name);
         assert_eq!(scenario.warnings, []);
         if let Some(robot) = scenario.robot() {
-            assert_eq!(robot.lint(), []);
+            assert_eq!(robot.lint(), model::Lint::default());
         }
     }
 }

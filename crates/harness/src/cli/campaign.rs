@@ -125,7 +125,8 @@ fn named(paths: &[PathBuf], floating_base: bool) -> Result<Vec<Specimen>, Failur
         RobotOptions { floating_base: floating_base.then_some(true), ..RobotOptions::default() },
         Vec::new(),
     );
-    for item in inputs::robots(paths, &options)? {
+    let found: Result<Vec<_>, _> = paths.iter().map(|it| inputs::robots(it, &options)).collect();
+    for item in found?.concat() {
         // Refuses what `check` would.
         item.trial(Default::default())?;
         if let Some(file) = &item.file {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use model::Feature;
 use model::scenario::Tolerance;
-use model::{Diagnostic, Feature, ReadOptions};
 use results::ExitCode;
 use results::record::ProjectList;
 
@@ -13,7 +13,7 @@ use crate::failure::Failure;
 use crate::features::{self, Gains};
 use crate::inputs;
 use crate::item::{Item, RobotOptions};
-use crate::project::Project;
+use crate::project::{ListedRobot, Project};
 
 /// The engine at its best, and as a user gets it by loading the file.
 const DEFAULT_ENGINES: &[&str] = &["rapier", "rapier:stock"];
@@ -39,7 +39,8 @@ pub(super) struct Args {
 /// Which robots, and how they are to be simulated.
 #[derive(clap::Args)]
 pub(super) struct RobotArgs {
-    /// URDF, xacro, MJCF or SDF files, or folders of them [default: the robots that harness.toml lists]
+    /// URDF, xacro, MJCF or SDF files, folders of them, or names from harness.toml [default: the
+    /// robots that harness.toml lists]
     #[arg(value_name = "FILE or FOLDER")]
     paths: Vec<PathBuf>,
     /// The engines' step, in seconds [default: the file's own, or 0.001]
@@ -66,16 +67,7 @@ pub(super) struct RobotArgs {
 pub(super) struct XacroArgs {
     /// An argument for xacro files; give it once for each
     #[arg(long = "xacro-arg", value_name = "NAME=VALUE", value_parser = xacro_arg)]
-    given: Vec<(String, String)>,
-}
-
-impl XacroArgs {
-    /// These in place of their namesakes.
-    pub(super) fn over(&self, mut reading: ReadOptions) -> ReadOptions {
-        reading.xacro_args.retain(|(name, _)| self.given.iter().all(|(given, _)| given != name));
-        reading.xacro_args.extend_from_slice(&self.given);
-        reading
-    }
+    pub(super) given: Vec<(String, String)>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
@@ -85,7 +77,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
         defaults.settings.tolerance.model = args.model_tolerance;
         let whole_lists: &[_] =
             if args.robots.paths.is_empty() { &[ProjectList::Robots] } else { &[] };
-        let items = args.robots.items(&context.project, defaults)?;
+        let items = args.robots.items(&context.project, &defaults)?;
         Ok(Picked { items, pairs: Vec::new(), whole_lists, default_engines: DEFAULT_ENGINES })
     };
     judging::judge(pick, &args.judging, context)
@@ -93,42 +85,52 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
 
 impl RobotArgs {
     pub(super) fn items(
-        self,
+        &self,
         project: &Project,
-        defaults: RobotOptions,
+        defaults: &RobotOptions,
     ) -> Result<Vec<Item>, Failure> {
-        let RobotOptions { settings, timestep, floating_base, reading, enforce, servo } = defaults;
-        let mut reading = self.xacro.over(reading);
-        reading.model = self.model.or(reading.model);
-        let timestep = self.timestep.or(timestep);
-        let enforce = if self.enforce.is_empty() { enforce } else { self.enforce };
-        let floating_base =
-            (self.floating_base || self.fixed_base).then_some(self.floating_base).or(floating_base);
-        let settings = RobotOptions { settings, timestep, floating_base, reading, enforce, servo };
-        let items = match self.paths.as_slice() {
-            [] => project_robots(project, &settings)?,
-            paths => inputs::robots(paths, &settings)?,
-        };
+        let overrule = |options| self.over(options);
+        let mut items = Vec::new();
+        if self.paths.is_empty() {
+            // A robot that the project lists as floating stays so.
+            let mut defaults = defaults.clone();
+            defaults.floating_base = self.base().or(defaults.floating_base);
+            let keeping_base = |it: RobotOptions| RobotOptions {
+                floating_base: it.floating_base,
+                ..self.over(it)
+            };
+            items = inputs::listed_robots(&project.robots, &defaults, keeping_base)?;
+        }
+        for path in &self.paths {
+            let is_it =
+                |it: &&ListedRobot| it.name.as_ref().is_some_and(|it| path.as_os_str() == &**it);
+            items.extend(match project.robots.iter().find(is_it) {
+                Some(entry) => inputs::listed_robots([entry], defaults, overrule)?,
+                None => inputs::robots(path, &self.over(defaults.clone()))?,
+            });
+        }
+        inputs::tell_formats_apart(&mut items);
         if items.is_empty() {
             let fix = "give a robot file or a folder, or list them as `robots` in harness.toml";
             return Err(Failure::usage("no robot is selected", fix));
         }
         Ok(items)
     }
-}
 
-pub(super) fn project_robots(
-    project: &Project,
-    settings: &RobotOptions,
-) -> Result<Vec<Item>, Diagnostic> {
-    let floating = RobotOptions { floating_base: Some(true), ..settings.clone() };
-    let mut items = inputs::robots(&project.robots, settings)?;
-    let free = inputs::robots(&project.floating_robots, &floating)?;
-    // A folder of robots may hold a few that float.
-    items.retain(|item| free.iter().all(|free| free.file != item.file));
-    items.extend(free);
-    inputs::tell_formats_apart(&mut items);
-    Ok(items)
+    fn base(&self) -> Option<bool> {
+        (self.floating_base || self.fixed_base).then_some(self.floating_base)
+    }
+
+    fn over(&self, mut options: RobotOptions) -> RobotOptions {
+        options.set_xacro_args(&self.xacro.given);
+        options.reading.model = self.model.clone().or(options.reading.model);
+        options.timestep = self.timestep.or(options.timestep);
+        options.floating_base = self.base().or(options.floating_base);
+        if !self.enforce.is_empty() {
+            options.enforce.clone_from(&self.enforce);
+        }
+        options
+    }
 }
 
 fn timestep(text: &str) -> Result<f64, &'static str> {

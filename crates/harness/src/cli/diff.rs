@@ -46,9 +46,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     // First of all, or the last comparison's verdict would outlive a refused input.
     args.out.as_deref().map(ReportFolder::withdraw).transpose()?;
     let reading = [args.model_a, args.model_b].map(|model| {
-        let mut reading = args.xacro.over(context.project.check.reading.clone());
-        reading.model = model;
-        reading
+        let mut options = context.project.check.clone();
+        options.set_xacro_args(&args.xacro.given);
+        options.reading.model = model;
+        options.reading
     });
     let mut options = robot_diff::Options::default();
     options.tolerance = args.tolerance.unwrap_or(options.tolerance);

@@ -29,7 +29,7 @@ enum Action {
     ///
     /// They go in your cache folder, or under HARNESS_CACHE. It is safe to interrupt and to repeat.
     Install {
-        /// pybullet, gazebo, mujoco, drake, physx, newton, genesis or mjx
+        /// pybullet, gazebo, mujoco, drake, physx, newton, genesis or mjx; or xacro, for ROS's own
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
     },
@@ -94,6 +94,10 @@ fn install(names: &[String], context: &Context) -> Result<ExitCode, Failure> {
             InstallError::Unknown { message, fix } => Failure::usage(message, fix),
             failed => Failure::incomplete(failed),
         })?;
+        if name == "xacro" {
+            console::print(inert(format!("xacro is ready, in {}\n", python.display())))?;
+            continue;
+        }
         // Packages can install and still not load, as when a system library is absent.
         let engine = context.engine(&name.parse()?)?;
         let version = &engine.description().version;

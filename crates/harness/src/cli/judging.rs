@@ -15,11 +15,11 @@ use crate::console;
 use crate::context::{Contender, Context};
 use crate::failure::Failure;
 use crate::generated::Output;
-use crate::inputs;
 use crate::item::Item;
 use crate::omissions::Omissions;
 use crate::pair::Pair;
 use crate::session::Session;
+use crate::{inputs, repository};
 
 /// Where a report goes.
 #[derive(clap::Args)]
@@ -156,7 +156,7 @@ pub(super) fn publish(out: Output, results: &Results) -> Result<ExitCode, Failur
     finish_report(out, results, || {
         console::print(report::terminal_summary(results))?;
         if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            console::print(report::github_annotations(results))?;
+            console::print(report::github_annotations(results, repository::from_root))?;
         }
         Ok(())
     })

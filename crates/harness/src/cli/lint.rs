@@ -1,14 +1,16 @@
 //! `harness lint`: what is wrong or doubtful in a robot's file itself.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use model::Diagnostic;
+use model::{Diagnostic, ReadOptions};
 use rayon::prelude::*;
 use results::{ExitCode, Problem};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::check::RobotArgs;
+use super::fix::{self, Change};
 use crate::console;
 use crate::context::Context;
 use crate::failure::Failure;
@@ -24,6 +26,13 @@ pub(super) struct Args {
     /// Print JSON, as `harness schema lint` describes it
     #[arg(long)]
     json: bool,
+    /// Write a copy of one URDF with the forms that importers misread written plainly, and lint that
+    #[arg(long, value_name = "OUT")]
+    fix: Option<PathBuf>,
+    /// In that copy, give these links the inertia of their shapes at the declared mass [default:
+    /// those whose inertia is in doubt]
+    #[arg(long, value_name = "LINK,...", requires = "fix", num_args = 0..=1, value_delimiter = ',')]
+    fix_inertia: Option<Vec<String>>,
 }
 
 /// What is wrong or doubtful in robots' files.
@@ -35,38 +44,73 @@ pub(super) struct Lint {
     errors: Vec<Problem>,
     /// What is doubtful.
     warnings: Vec<Problem>,
+    /// How the files were read, and what could not be checked. `--strict` does not count these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    notes: Vec<Problem>,
+    /// What `--fix` has changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    changes: Vec<Change>,
+}
+
+/// What is said of one file.
+#[derive(Default)]
+struct Findings {
+    notes: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    /// What makes it unusable.
+    error: Option<Diagnostic>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
-    let items = args.robots.items(&context.project, context.project.check.clone())?;
-    let files = items.par_iter().filter_map(|item| item.file.as_ref().zip(item.check.as_ref()));
-    let findings: Vec<_> = files.map(|(file, options)| lint(file, options)).collect();
-    let mut code = ExitCode::Passed;
-    let mut all = Lint { format: 1, errors: Vec::new(), warnings: Vec::new() };
-    for (warnings, error) in findings {
-        all.warnings.extend(warnings.iter().map(Problem::from));
-        all.errors.extend(error.iter().map(Problem::from));
-        warnings.iter().for_each(console::warning);
-        error.iter().for_each(console::error);
-        code = code.max(match error {
-            Some(_) => ExitCode::BadInput,
-            None if args.strict && !warnings.is_empty() => ExitCode::Failed,
-            None => ExitCode::Passed,
-        });
+    let items = args.robots.items(&context.project, &context.project.check)?;
+    let mut files: Vec<_> =
+        items.into_iter().filter_map(|item| item.file.zip(item.check)).collect();
+    let (errors, warnings, notes, changes) = Default::default();
+    let mut all = Lint { format: 1, errors, warnings, notes, changes };
+    if let Some(out) = &args.fix {
+        let [(file, options)] = &mut files[..] else {
+            let message = format!("--fix writes one file, and {} robots are selected", files.len());
+            return Err(Failure::usage(message, "give one file"));
+        };
+        all.changes = fix::write_copy(&options.read(file)?, out, args.fix_inertia)?;
+        if !args.json {
+            console::print(fix::listing(&all.changes, out))?;
+        }
+        (*file, options.reading) = (out.clone(), ReadOptions::default());
+    }
+    let findings: Vec<_> = files.par_iter().map(|(file, options)| lint(file, options)).collect();
+    // The variants of one file have many faults in common.
+    let mut said = HashSet::new();
+    let mut say = |list: &mut Vec<Problem>, print: fn(String), found: &Diagnostic| {
+        if said.insert(found.to_string()) {
+            print(found.to_string());
+            list.push(found.into());
+        }
+    };
+    for Findings { notes, warnings, error } in &findings {
+        notes.iter().for_each(|it| say(&mut all.notes, console::note, it));
+        warnings.iter().for_each(|it| say(&mut all.warnings, console::warning, it));
+        error.iter().for_each(|it| say(&mut all.errors, console::error, it));
     }
     if args.json {
         console::print(serde_json::to_string_pretty(&all).map_err(Failure::incomplete)? + "\n")?;
     }
-    Ok(code)
+    Ok(match (&all.errors[..], &all.warnings[..]) {
+        ([_, ..], _) => ExitCode::BadInput,
+        (_, [_, ..]) if args.strict => ExitCode::Failed,
+        _ => ExitCode::Passed,
+    })
 }
 
-/// What is doubtful in one file, and what makes it unusable.
-fn lint(file: &Path, options: &RobotOptions) -> (Vec<Diagnostic>, Option<Diagnostic>) {
-    let mut warnings = Vec::new();
+fn lint(file: &Path, options: &RobotOptions) -> Findings {
+    let mut found = Findings::default();
     let stiff = options.read(file).and_then(|robot| {
-        warnings = robot.lint();
+        let model::Lint { warnings, unchecked, .. } = robot.lint();
+        (found.warnings, found.notes) = (warnings, [robot.notices.clone(), unchecked].concat());
         judge::stiffness_warning(&robot, &options.settings_for(&robot))
     });
-    let error = stiff.map(|warning| warnings.extend(warning)).err();
-    (warnings, error)
+    found.error = stiff.map(|warning| found.warnings.extend(warning)).err();
+    found
 }

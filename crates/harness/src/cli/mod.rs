@@ -7,6 +7,7 @@ mod converge;
 mod diff;
 mod engines;
 mod explain;
+mod fix;
 mod gate;
 mod init;
 mod judging;
@@ -19,15 +20,12 @@ mod survey;
 mod without;
 
 use std::ffi::OsString;
-use std::io;
 use std::num::NonZeroUsize;
-use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use backend::Backend;
 use clap::{CommandFactory, Parser, Subcommand};
-use process_backend::ProcessBackend;
 use results::ExitCode;
 
 use crate::console;
@@ -110,6 +108,7 @@ pub(crate) fn run(backends: &[Arc<dyn Backend>], arguments: Vec<OsString>) -> Ex
         }
     };
     process_backend::on_notice(|text| console::note(text));
+    process_backend::installed_xacro().into_iter().for_each(model::offer_xacro);
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, NonZeroUsize::get));
     let outcome = match threads.stack_size(8 << 20).build() {
@@ -177,7 +176,14 @@ fn dispatch(cli: Cli, backends: &[Arc<dyn Backend>]) -> Result<ExitCode, Failure
     }
 }
 
+#[cfg(unix)]
 fn engine_on_standard_input(name: &str) -> Result<Arc<dyn Backend>, Failure> {
-    let socket = io::stdin().as_fd().try_clone_to_owned().map_err(Failure::incomplete)?;
-    Ok(Arc::new(ProcessBackend::connected(name, socket.into())))
+    use std::os::fd::AsFd;
+    let socket = std::io::stdin().as_fd().try_clone_to_owned().map_err(Failure::incomplete)?;
+    Ok(Arc::new(process_backend::ProcessBackend::connected(name, socket.into())))
+}
+
+#[cfg(not(unix))]
+fn engine_on_standard_input(_: &str) -> Result<Arc<dyn Backend>, Failure> {
+    Err(Failure::incomplete("a live simulator is reached by a socket that needs Unix"))
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use results::ExitCode;
 use results::record::ProjectList;
 
-use super::check;
 use super::judging::{self, JudgingArgs, Picked};
 use crate::console;
 use crate::context::Context;
@@ -34,8 +33,16 @@ fn pick(paths: &[PathBuf], project: &Project) -> Result<Picked, Failure> {
     let mut items = inputs::scenarios(paths)?;
     if paths.is_empty() {
         items.extend(inputs::scenarios(&project.scenarios)?);
-        items.extend(check::project_robots(project, &project.check)?);
-        if project.built_in || items.is_empty() && project.pairs.is_empty() {
+        items.extend(inputs::listed_robots(&project.robots, &project.check, |options| options)?);
+        let lists_nothing = items.is_empty() && project.pairs.is_empty();
+        if let Some(file) = project.file.as_ref().filter(|_| lists_nothing && !project.built_in) {
+            console::warning(format!(
+                "{} lists no robot, scenario or pair, so the built-in suite is running\n  \
+                 fix: list your files as `robots`, or write `built_in = true` if this is meant",
+                inputs::slashed(file)
+            ));
+        }
+        if project.built_in || lists_nothing {
             let mut suite = inputs::built_in();
             // The suite grows, and may come to have a name that a project has already.
             let taken = |built_in: &mut Item| items.iter().any(|own| own.name == built_in.name);

@@ -28,7 +28,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let out = args.out.folder(context);
     ReportFolder::withdraw(&out)?;
-    let mut items = args.robots.items(&context.project, context.project.check.clone())?;
+    let mut items = args.robots.items(&context.project, &context.project.check)?;
     inputs::check_names(&items)?;
     let asked = if args.engines.is_empty() { every_engine(context) } else { args.engines };
     let contenders = context.contenders(&context.specs(&asked, &[])?)?;

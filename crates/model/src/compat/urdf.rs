@@ -84,7 +84,7 @@ impl From<RobotFile> for Urdf {
     }
 }
 
-/// See [`RobotFile::lint`].
+/// Its warnings and remarks, and faults of its masses. [`RobotFile::lint`] also reads its meshes.
 pub fn lint(urdf: &Urdf) -> Vec<Diagnostic> {
-    urdf.to_robot_file(false).lint()
+    urdf.to_robot_file(false).lint_masses()
 }

@@ -5,6 +5,7 @@ use nalgebra::Matrix3;
 use super::field::{Fault, Field, Value, angles, held, or_zero};
 use super::format::{BoatTable, InitialTable, InputsTable, Table, TorqueLawName};
 use super::reader::{Reader, Refusal, merge, times};
+use crate::table_header::Quantity;
 use crate::{
     BoatInputs, BoatParameters, BoatScenario, Clock, Diagnostic, LookupTable, PlanarState,
     Schedule, TableError, TorqueLaw, read_text, table_file,
@@ -12,24 +13,6 @@ use crate::{
 
 /// Where a foil trails straight aft.
 const CENTRED_DEG: f64 = 180.0;
-
-/// What a lookup table holds.
-#[derive(Clone, Copy, PartialEq)]
-enum Quantity {
-    Lift,
-    Drag,
-    Area,
-}
-
-impl Quantity {
-    fn header_words(self) -> &'static [&'static str] {
-        match self {
-            Self::Lift => &["lift", "cl"],
-            Self::Drag => &["drag", "cd"],
-            Self::Area => &["area", "areas"],
-        }
-    }
-}
 
 pub(super) fn read(
     reader: &mut Reader<'_>,
@@ -128,8 +111,7 @@ fn lookup_in_file(
     holds: Quantity,
 ) -> Result<LookupTable, Refusal> {
     let (path, text) = reader.follow(field, |path| read_text(path, reader.files))?;
-    let file =
-        table_file::parse(&text, holds.header_words()).map_err(|fault| fault.in_file(&path))?;
+    let file = table_file::parse(&text, holds).map_err(|fault| fault.in_file(&path))?;
     let place = |it: RowFault| {
         Diagnostic::new(format!("the table {}", it.predicate), it.fix)
             .in_file(&path)

@@ -63,9 +63,10 @@ impl Scenario {
         self
     }
 
-    /// What is doubtful in the scenario and in its robot.
+    /// What is doubtful in the scenario, in its robot, and in how that was read.
     pub fn all_warnings(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.warnings.iter().chain(self.robot().into_iter().flat_map(|robot| &robot.warnings))
+        let of_robot = self.robot().map(|robot| robot.notices.iter().chain(&robot.warnings));
+        self.warnings.iter().chain(of_robot.into_iter().flatten())
     }
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn read(
         Element { children: vec![model], ..root }.with("version", version.to_string());
     cleaned.declare_prefixes();
     Ok(Reading {
-        meshes: packages::meshes(&parts, origin.path),
+        meshes: packages::meshes(&parts, origin.path, &mut notes.notices),
         included: includes.read,
         model: chosen.name,
         gravity: chosen.gravity,

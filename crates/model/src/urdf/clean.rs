@@ -194,7 +194,7 @@ fn slip(tag: &Tag, name: &str, is_element: bool) -> Option<String> {
         (false, None, Some(meant)) => Some(format!("write it as an element, <{meant}>")),
         _ if is_element && name == "pose" => Some("that is SDF: write <origin xyz rpy>".into()),
         _ if is_element && matches!(name, "include" | "macro" | "property") => {
-            Some(format!("write <xacro:{name}>, in a file whose name ends in `.xacro`"))
+            Some(format!("write <xacro:{name}>"))
         }
         _ if matches!(name, "name" | "type") || tag.name == "axis" => None,
         // No extension adds to these, and whatever was meant would change the dynamics.

@@ -26,18 +26,30 @@ pub struct Mend {
     pub cosmetic: bool,
     /// The edit, such as ``write `<axis xyz="0 0 1"/>` ``.
     pub fix: String,
+    /// What is written there, such as `a tab or a line end in a value`.
+    pub(crate) form: &'static str,
+    /// Whether reading gives a warning or a remark on its line.
+    pub(crate) is_noted: bool,
 }
 
-/// Forms of XML that leave no trace in the tree, each with its fix.
-const SYNTAX: [(&str, &str); 4] = [
-    (r"(?s).(?<at><\?xml\s)", "move the XML declaration to the very start of the file"),
-    (r"(?<at><!ENTITY)", "write each entity's text where it is used, and remove the DOCTYPE"),
-    (r"<!--(?:[^-]|-[^-])*(?<at>--)[^>]", "take the `--` out of the comment"),
-    (r#"="[^"<]*(?<at>&)[^;"]*""#, "write `&amp;` for `&`"),
+/// Forms of XML that leave no trace in the tree, each with its name and its fix.
+const SYNTAX: [(&str, &str, &str); 4] = [
+    (
+        r"(?s).(?<at><\?xml\s)",
+        "text before its XML declaration",
+        "move the XML declaration to the very start of the file",
+    ),
+    (
+        r"(?<at><!ENTITY)",
+        "an entity",
+        "write each entity's text where it is used, and remove the DOCTYPE",
+    ),
+    (r"<!--(?:[^-]|-[^-])*(?<at>--)[^>]", "`--` in a comment", "take the `--` out of the comment"),
+    (r#"="[^"<]*(?<at>&)[^;"]*""#, "a bare `&`", "write `&amp;` for `&`"),
 ];
 
 /// Some importers read a line into a buffer of this many bytes.
-const LINE_BUFFER: usize = 8192;
+pub(super) const LINE_BUFFER: usize = 8192;
 
 impl RobotFile {
     /// The edits that turn the [file as written](Self::verbatim) into its cleaned `text`, as far as
@@ -46,6 +58,7 @@ impl RobotFile {
         let verbatim = self.verbatim().filter(|_| self.format == Format::Urdf);
         let Some(verbatim) = verbatim else { return Vec::new() };
         let text = if verbatim.expanded { &verbatim.text } else { &self.written };
+        let text = text.trim_start_matches('\u{feff}');
         let Ok(written) = xml::parse(text) else { return Vec::new() };
         let (mut cleaned, mut notes) = (written.clone(), Notes::default());
         if root::clean(&mut cleaned, &self.path, &mut notes).is_err() {
@@ -53,7 +66,7 @@ impl RobotFile {
         }
         let notes = [notes.warnings, notes.remarks].concat();
         let mut comparison = Comparison { text, notes, mends: of_syntax(text, verbatim) };
-        comparison.compare(&written, &cleaned, &Mend::anywhere(None, ""));
+        comparison.compare(&written, &cleaned, &Mend::anywhere(None, "", ""));
         let mut mends = comparison.mends;
         if verbatim.expanded {
             for mend in &mut mends {
@@ -74,8 +87,9 @@ impl RobotFile {
 }
 
 impl Mend {
-    fn anywhere(line: Option<u32>, fix: &str) -> Self {
-        Self { line, joint: None, link: None, cosmetic: false, fix: fix.into() }
+    fn anywhere(line: Option<u32>, form: &'static str, fix: &str) -> Self {
+        let (joint, link, cosmetic, is_noted) = Default::default();
+        Self { line, joint, link, cosmetic, fix: fix.into(), form, is_noted }
     }
 
     /// The place of an element that stands here.
@@ -87,23 +101,25 @@ impl Mend {
             joint: self.joint.clone().or_else(|| named("joint")),
             link: self.link.clone().or_else(|| named("link")),
             cosmetic: self.cosmetic || matches!(&*element.name, "visual" | "material"),
-            fix: String::new(),
+            ..Self::anywhere(None, "", "")
         }
     }
 }
 
 fn of_syntax(text: &str, verbatim: &Verbatim) -> Vec<Mend> {
-    let at = |offset, fix| Mend::anywhere(Some(line_at(text, offset)), fix);
-    let found = SYNTAX.iter().filter_map(|(pattern, fix)| {
-        Some(at(Regex::new(pattern).expect("valid").captures(text)?.name("at")?.start(), fix))
+    let found = SYNTAX.iter().filter_map(|(pattern, form, fix)| {
+        let at = Regex::new(pattern).expect("valid").captures(text)?.name("at")?.start();
+        Some(Mend::anywhere(Some(line_at(text, at)), form, fix))
     });
     let long_line = (1..).zip(text.lines()).find(|(_, line)| line.len() >= LINE_BUFFER);
-    let long_line =
-        long_line.map(|(line, _)| Mend::anywhere(Some(line), "break the line between elements"));
-    let encoding =
-        (verbatim.encoding != "UTF-8").then(|| Mend::anywhere(None, "save the file as UTF-8"));
-    let line_ends = (verbatim.text.contains('\r') && !verbatim.text.contains('\n'))
-        .then(|| Mend::anywhere(None, "end each line with LF or CR LF, not with CR alone"));
+    let long_line = long_line.map(|(line, _)| {
+        Mend::anywhere(Some(line), "a very long line", "break the line between elements")
+    });
+    let encoding = (verbatim.encoding != "UTF-8")
+        .then(|| Mend::anywhere(None, "another encoding than UTF-8", "save the file as UTF-8"));
+    let line_ends = verbatim.has_only_carriage_returns().then(|| {
+        Mend::anywhere(None, "old line ends", "end each line with LF or CR LF, not with CR alone")
+    });
     encoding.into_iter().chain(line_ends).chain(found).chain(long_line).collect()
 }
 
@@ -118,15 +134,15 @@ impl Comparison<'_> {
     fn compare(&mut self, written: &Element, cleaned: &Element, around: &Mend) {
         let here = around.inside(written);
         let tag = written.span.clone().map_or("", |span| &self.text[span]);
-        if !says_the_same(written, cleaned) || has_odd_spaces(tag) {
-            self.add(&here, "write", &cleaned.tag(tag.ends_with("/>")));
+        let form = difference(written, cleaned)
+            .or(has_odd_spaces(tag).then_some("a tab or a line end in a value"));
+        if let Some(form) = form {
+            self.add(&here, form, "write", &cleaned.tag(tag.ends_with("/>")));
         }
-        let is_visual = |child: &Element| child.name == "visual";
-        let groups = written.children.chunk_by(|a, b| is_visual(a) == is_visual(b));
-        if written.child("inertial").is_some() && groups.filter(|it| is_visual(&it[0])).count() > 1
-        {
+        if splits_visuals(written) {
             let fix = "put the <inertial> first, and each <visual> next to the others".into();
-            self.mends.push(Mend { fix, cosmetic: true, ..here.clone() });
+            let form = "<visual> elements with others between them";
+            self.mends.push(Mend { fix, form, cosmetic: true, ..here.clone() });
         }
         let start = |element: &Element| element.span.as_ref().map(|span| span.start);
         let kept: HashMap<usize, &Element> =
@@ -147,44 +163,63 @@ impl Comparison<'_> {
             .filter(|it| written.child(&it.name).is_none() || it.name == "link")
         {
             if added.span.is_none() {
-                self.add(&here, &format!("add to the <{}>", written.name), &added.tag(true));
+                let verb = format!("add to the <{}>", written.name);
+                self.add(&here, "an element left out", &verb, &added.tag(true));
             }
         }
     }
 
-    fn add(&mut self, place: &Mend, verb: &str, tag: &str) {
-        let unlimited = spell(&[UNLIMITED]);
-        let aside = if tag.contains(&unlimited) {
-            format!(", where {unlimited} is no limit")
-        } else {
-            String::new()
-        };
-        self.mends.push(Mend { fix: format!("{verb} `{tag}`{aside}"), ..place.clone() });
+    fn add(&mut self, place: &Mend, form: &'static str, verb: &str, tag: &str) {
+        let is_noted = self.notes.iter().any(|note| note.line == place.line);
+        let fix = with_aside(format!("{verb} `{tag}`"));
+        self.mends.push(Mend { fix, form, is_noted, ..place.clone() });
     }
 
     fn remove(&mut self, element: &Element, around: &Mend) {
         let names_it =
             |note: &&Diagnostic| note.line == element.line && note.message.contains(&element.name);
-        let fix = match self.notes.iter().find(names_it) {
+        let note = self.notes.iter().find(names_it);
+        let fix = match note {
             Some(note) => format!("{}; {}", note.message, note.fix),
             None => format!("remove {}", quoted(&element.tag(false))),
         };
-        self.mends.push(Mend { fix, ..around.inside(element) });
+        let (form, is_noted) = ("an element too many", note.is_some());
+        self.mends.push(Mend { fix, form, is_noted, ..around.inside(element) });
     }
 }
 
-/// Whether two elements have the same attributes, but for how finite numbers are spelled.
-fn says_the_same(written: &Element, cleaned: &Element) -> bool {
+pub(super) fn with_aside(edit: String) -> String {
+    let unlimited = spell(&[UNLIMITED]);
+    if edit.contains(&unlimited) { format!("{edit}, where {unlimited} is no limit") } else { edit }
+}
+
+/// urdf-rs, and so Rapier, refuses that.
+pub(super) fn splits_visuals(link: &Element) -> bool {
+    let is_visual = |child: &Element| child.name == "visual";
+    let groups = link.children.chunk_by(|a, b| is_visual(a) == is_visual(b));
+    link.child("inertial").is_some() && groups.filter(|it| is_visual(&it[0])).count() > 1
+}
+
+/// Whether two values are the same, but for how finite numbers are spelled.
+pub(super) fn same_value(written: &str, clean: &str) -> bool {
     let numbers =
         |text: &str| text.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>().ok();
-    let same = |(name, value): &(String, String)| match cleaned.get(name) {
-        Some(clean) => {
-            clean == value || numbers(value).is_some_and(|it| Some(it) == numbers(clean))
-        }
-        None => (&**name, &**value) == ("version", "1.0"),
+    clean == written || numbers(written).is_some_and(|it| Some(it) == numbers(clean))
+}
+
+/// How an element's attributes differ from their clean form, if they do.
+fn difference(written: &Element, cleaned: &Element) -> Option<&'static str> {
+    let changed = |(name, value): &(String, String)| match (&**name, cleaned.get(name)) {
+        (_, Some(clean)) => (!same_value(value, clean)).then_some("a value in an unusual form"),
+        ("version", None) => (value != "1.0").then_some("a later version of URDF"),
+        ("quat_xyzw", None) => Some("a rotation as a quaternion"),
+        ("xmlns", None) => Some("a default namespace"),
+        (_, None) => Some("an unknown attribute"),
     };
-    written.attributes.iter().all(same)
-        && cleaned.attributes.iter().all(|(name, _)| written.get(name).is_some())
+    let absent = cleaned.attributes.iter().find(|(name, _)| written.get(name).is_none());
+    written.attributes.iter().find_map(changed).or(absent.map(|(name, _)| {
+        if name.starts_with("xmlns:") { "an undeclared prefix" } else { "an attribute left out" }
+    }))
 }
 
 /// XML reads a tab or a line end in a value as a space, and some importers do not.

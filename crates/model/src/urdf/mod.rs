@@ -10,6 +10,7 @@ mod declarations;
 mod dynamics;
 mod grammar;
 mod mends;
+mod repair;
 mod root;
 mod rules;
 mod tree;
@@ -24,6 +25,7 @@ use crate::{Diagnostic, Feature, Format, Mechanism, RobotFile, packages};
 
 pub(crate) use dynamics::with_dynamics;
 pub use mends::Mend;
+pub use repair::{InertiaFromShape, Repair};
 
 pub(crate) fn read(
     mut root: Element,
@@ -32,7 +34,8 @@ pub(crate) fn read(
 ) -> Result<Reading, Diagnostic> {
     let floating_base = root::clean(&mut root, path, notes)?;
     let parts = convert::parts(&root, path, floating_base)?;
-    Ok(Reading { meshes: packages::meshes(&parts, path), ..Reading::new(parts, root) })
+    let meshes = packages::meshes(&parts, path, &mut notes.notices);
+    Ok(Reading { meshes, ..Reading::new(parts, root) })
 }
 
 impl RobotFile {
@@ -50,7 +53,7 @@ impl From<Mechanism> for RobotFile {
     fn from(mechanism: Mechanism) -> Self {
         let parts = mechanism.parts();
         let path = format!("{}.urdf", parts.name);
-        let meshes = packages::meshes(parts, path.as_ref());
+        let meshes = packages::meshes(parts, path.as_ref(), &mut Vec::new());
         let reading = Reading { meshes, ..Reading::new(parts.clone(), write::robot(parts)) };
         let file = reading.into_file(Format::Urdf, path.as_ref());
         let beyond = [

@@ -73,7 +73,7 @@ fn check_expanded(root: &Element) -> Result<(), Diagnostic> {
     };
     Err(left.fault(
         format!("<{}> is unexpanded xacro, which an importer would drop", left.name),
-        "give the file a name that ends in `.xacro`, and it is expanded first",
+        "read it from a file, and it is expanded first",
     ))
 }
 

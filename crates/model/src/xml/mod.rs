@@ -33,6 +33,8 @@ pub(crate) struct Element {
     pub file: Option<Arc<Path>>,
     /// The bytes of its start tag in the text that was parsed. `None` if it did not stand there.
     pub span: Option<Range<usize>>,
+    /// Where its end tag ends in that text.
+    pub end: usize,
 }
 
 impl Element {
@@ -107,6 +109,11 @@ impl Element {
     pub(crate) fn set_file(&mut self, file: &Arc<Path>) {
         self.file = Some(file.clone());
         self.children.iter_mut().for_each(|child| child.set_file(file));
+    }
+
+    /// The bytes from its start tag to its end tag.
+    pub(crate) fn whole_span(&self) -> Option<Range<usize>> {
+        self.span.as_ref().map(|span| span.start..self.end)
     }
 
     pub(crate) fn source(&self) -> Source {

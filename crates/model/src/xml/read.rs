@@ -57,7 +57,7 @@ impl Builder {
                         self.skipped + start..self.skipped + reader.buffer_position() as usize;
                     self.start(&tag, span, depth)?;
                 }
-                Event::End(_) => self.end(),
+                Event::End(_) => self.end(self.skipped + reader.buffer_position() as usize),
                 Event::Text(text) => self.text(&text)?,
                 Event::CData(text) => self.text(&text)?,
                 Event::GeneralRef(name) if let Some(it) = character(&name) => self.text(&it)?,
@@ -112,9 +112,9 @@ impl Builder {
         Err(Diagnostic::new(passed, "look for tags that are repeated or never closed"))
     }
 
-    fn end(&mut self) {
+    fn end(&mut self, offset: usize) {
         let mut element = self.open.pop().expect("quick-xml matches each end tag with a start");
-        element.text = element.text.trim().into();
+        (element.text, element.end) = (element.text.trim().into(), offset);
         element.children.shrink_to_fit();
         match self.open.last_mut() {
             Some(parent) => parent.children.push(element),

@@ -96,7 +96,7 @@ proptest! {
         let read = |text: &str| RobotFile::parse(text, Path::new("r"));
         match read(&text) {
             Ok(first) => {
-                first.lint().iter().for_each(assert_helpful);
+                first.lint().warnings.iter().for_each(assert_helpful);
                 roxmltree::Document::parse(&first.text).unwrap();
                 let again = read(&first.text).unwrap().mechanism;
                 assert_eq!(again.bodies(), first.mechanism.bodies());

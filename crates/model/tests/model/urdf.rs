@@ -108,7 +108,7 @@ fn ambiguous_and_impossible_forms_are_refused_on_their_line() {
         (format!("<link name='a'/>{}", joint("hinge", "arm", "a")), 17, "two joints named"),
         (format!("<link name='a'/>{}", joint("own", "a", "a")), 17, "cycle"),
         (ring, 17, "cycle"),
-        ("<xacro:wheel side='left'/>".into(), 17, "unexpanded xacro"),
+        ("<xacro:wheel side='left'/>".into(), 17, "xacro:wheel"),
         ("</robot><robot>".into(), 17, "after the end"),
     ];
     for (extra, line, words) in added {

@@ -89,7 +89,7 @@ fn faults_are_placed_in_the_users_files() {
     }
     let misspelt =
         arm(&edit(BALL, "\"m r", "\"m:=1 r").replace("m:=1", "mass:=1"), &[]).unwrap_err();
-    assert_says(&misspelt, 3, "no parameter `m`");
+    assert_says(&misspelt, 3, "parameter");
 }
 
 #[test]

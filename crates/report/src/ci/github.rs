@@ -32,7 +32,9 @@ struct Annotation<'a> {
 
 /// GitHub annotations, a line each: errors for what turns the build red, warnings for what is
 /// doubtful in a file, and notices for known failures.
-pub fn github_annotations(results: &Results) -> String {
+///
+/// GitHub takes paths from the repository's root, so `from_root` is to give those.
+pub fn github_annotations(results: &Results, from_root: impl Fn(&str) -> String) -> String {
     let outcomes = Outcomes::new(results);
     let incomplete = results.problems.iter().map(|it| of_problem(Level::Error, "incomplete", it));
     let vanished = outcomes.vanished().map(|change| of_change(change, None));
@@ -45,7 +47,8 @@ pub fn github_annotations(results: &Results) -> String {
     let all = incomplete.chain(runs).chain(pairs).chain(vanished).chain(warnings);
     let mut alike = grouped(all, |it| (it.level, it.file, it.line, it.body.clone()));
     alike.sort_by_key(|(_, members)| members[0].level);
-    let commands = alike.iter().map(|(_, members)| command(&members[0], members.len() - 1));
+    let commands =
+        alike.iter().map(|(_, members)| command(&members[0], members.len() - 1, &from_root));
     commands.take(MOST_ANNOTATIONS).collect()
 }
 
@@ -105,7 +108,7 @@ fn with_fix(message: &str, fix: &str) -> Vec<String> {
     std::iter::once(one_line(message)).chain(fix).collect()
 }
 
-fn command(annotation: &Annotation, others: usize) -> String {
+fn command(annotation: &Annotation, others: usize, from_root: impl Fn(&str) -> String) -> String {
     let level = match annotation.level {
         Level::Error => "error",
         Level::Warning => "warning",
@@ -113,7 +116,7 @@ fn command(annotation: &Annotation, others: usize) -> String {
     };
     let mut properties = Vec::new();
     if let Some(file) = annotation.file {
-        properties.push(format!("file={}", property(&tidy_path(file))));
+        properties.push(format!("file={}", property(&tidy_path(&from_root(file)))));
         properties.extend(annotation.line.map(|line| format!("line={line}")));
     }
     let more = if others > 0 { format!(" and {others} more") } else { String::new() };

@@ -1,7 +1,10 @@
-//! What is wrong or doubtful in a robot file, as far as shows without simulating it.
+//! Masses and inertias that engines refuse or change.
+
+use std::collections::HashSet;
 
 use nalgebra::Matrix3;
 
+use super::about;
 use crate::diagnostic::quoted;
 use crate::doubts::impossibility;
 use crate::mechanism::{Body, Link};
@@ -16,70 +19,72 @@ const SHAPE_RATIO: f64 = 10.0;
 /// How many times its own mass a moving body may carry.
 const MASS_RATIO: f64 = 1000.0;
 
-impl RobotFile {
-    /// Everything that is doubtful in the file, by line: its warnings and remarks, and faults of
-    /// its masses and inertias. A good file gives nothing.
-    pub fn lint(&self) -> Vec<Diagnostic> {
-        let mechanism = &self.mechanism;
-        let carried = carried_masses(mechanism);
-        let mut found = Vec::new();
-        for (index, body) in mechanism.bodies().iter().enumerate() {
-            // With no joint, the root can only be meant as a free body.
-            let moves = index > 0 || mechanism.joints().is_empty();
-            let links = body.links.iter().map(|&link| &mechanism.parts().links()[link]);
-            // Several joints of one link have implied links between them.
-            let is_declared = links.clone().any(|link| !link.implied);
-            let whole = (moves && is_declared)
-                .then(|| body_fault(mechanism, index, carried[index]))
-                .flatten();
-            let explained = usize::from(whole.is_some() && body.mass_properties.mass == 0.0);
-            found.extend(whole);
-            found.extend(links.skip(explained).filter_map(|link| link_fault(link, body, moves)));
-        }
-        let mut all: Vec<Diagnostic> = self.warnings.iter().chain(&self.remarks).cloned().collect();
-        all.extend(found.into_iter().map(|fault| fault.or_in_file(&self.path)));
-        all.sort_by_key(|fault| fault.line.unwrap_or(u32::MAX));
-        all
-    }
+const RECOMPUTE: &str =
+    "compute it from the part's shape and mass, about the centre of mass, in kg·m²";
 
+impl RobotFile {
     /// Why the inertia of a link is unlikely to be that of the real part, if it is.
     pub fn doubt_about_inertia(&self, link: &Link) -> Option<Diagnostic> {
         let inertial = link.inertial.as_ref()?;
-        let fix = "compute it from the part's shape and mass, about the centre of mass, in kg·m²";
         if let Some(why) = impossibility(&inertial.tensor) {
-            return Some(about(link, &format!("has an inertia that no body has: {why}"), fix));
+            return Some(about(
+                link,
+                &format!("has an inertia that no body has: {why}"),
+                RECOMPUTE,
+            ));
         }
-        let moment = inertial.tensor[0];
-        let shares_it = |other: &&Link| {
-            other
-                .inertial
-                .is_some_and(|it| it.tensor == inertial.tensor && it.mass != inertial.mass)
-        };
-        let is_round = moment > 0.0 && inertial.tensor == Matrix3::identity() * moment;
-        let twin = self.mechanism.parts().links().iter().find(shares_it).filter(|_| is_round);
-        let placeholder = twin.map(|twin| {
-            let what = format!(
-                "has {moment} kg·m² about every axis, as has link {} with another mass, which looks like a placeholder",
-                quoted(&twin.name)
-            );
-            about(link, &what, fix)
-        });
-        placeholder.or_else(|| inertial_fault(link, inertial))
+        shared_placeholder(&self.mechanism, link).or_else(|| inertial_fault(link, inertial))
     }
+}
+
+pub(super) fn shared_placeholder(mechanism: &Mechanism, link: &Link) -> Option<Diagnostic> {
+    let is_round =
+        |it: &Inertial| it.tensor[0] > 0.0 && it.tensor == Matrix3::identity() * it.tensor[0];
+    let inertial = link.inertial.filter(is_round)?;
+    let shares_it = |other: &&Link| {
+        other.inertial.is_some_and(|it| it.tensor == inertial.tensor && it.mass != inertial.mass)
+    };
+    let twin = quoted(&mechanism.parts().links().iter().find(shares_it)?.name);
+    let what = format!(
+        "has {} kg·m² about every axis, as has link {twin} with another mass, which looks like a placeholder",
+        inertial.tensor[0]
+    );
+    Some(about(link, &what, RECOMPUTE))
+}
+
+/// With no joint, the root can only be meant as a free body.
+fn moves(mechanism: &Mechanism, body: usize) -> bool {
+    body > 0 || mechanism.joints().is_empty()
+}
+
+/// The masses of the bodies in `mistrusted` have been faulted already, and are not counted.
+pub(super) fn body_faults(mechanism: &Mechanism, mistrusted: &HashSet<usize>) -> Vec<Diagnostic> {
+    let carried = carried_masses(mechanism, mistrusted);
+    // Several joints of one link have implied links between them.
+    let is_declared =
+        |body: &Body| body.links.iter().any(|&link| !mechanism.parts().links()[link].implied);
+    let bodies = mechanism.bodies().iter().enumerate();
+    let judged = bodies.filter(|&(index, body)| moves(mechanism, index) && is_declared(body));
+    judged.filter_map(|(index, _)| body_fault(mechanism, index, carried[index])).collect()
+}
+
+/// That of one link, unless its body's fault says it all.
+pub(super) fn fault(mechanism: &Mechanism, link: usize) -> Option<Diagnostic> {
+    let index = mechanism.placement(link).0;
+    let (body, moves) = (&mechanism.bodies()[index], moves(mechanism, index));
+    let is_explained = moves && body.mass_properties.mass == 0.0 && body.links[0] == link;
+    link_fault(&mechanism.parts().links()[link], body, moves).filter(|_| !is_explained)
 }
 
 /// For each body, the mass of all the bodies beyond it.
-fn carried_masses(mechanism: &Mechanism) -> Vec<f64> {
+fn carried_masses(mechanism: &Mechanism, mistrusted: &HashSet<usize>) -> Vec<f64> {
     let mut carried = vec![0.0; mechanism.bodies().len()];
     for (index, joint) in mechanism.joints().iter().enumerate().rev() {
-        carried[joint.parent] +=
-            carried[index + 1] + mechanism.bodies()[index + 1].mass_properties.mass;
+        let mass = mechanism.bodies()[index + 1].mass_properties.mass;
+        let trusted = if mistrusted.contains(&(index + 1)) { 0.0 } else { mass };
+        carried[joint.parent] += carried[index + 1] + trusted;
     }
     carried
-}
-
-fn about(link: &Link, what: &str, fix: &str) -> Diagnostic {
-    link.source.fault(format!("link {} {what}", quoted(&link.name)), fix)
 }
 
 /// A fault of a moving body as a whole, placed on its first link.

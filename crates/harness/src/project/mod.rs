@@ -1,6 +1,9 @@
 //! A project's `harness.toml`: what plain `harness` runs, and the defaults of every command.
 
+mod robots;
+
 use std::collections::BTreeMap;
+use std::iter::repeat;
 use std::path::{Path, PathBuf};
 
 use backend::{EngineError, EngineSpec};
@@ -13,6 +16,8 @@ use toml::Spanned;
 use crate::features;
 use crate::item::{RobotOptions, folder_of};
 use crate::pair::Pair;
+pub(crate) use robots::ListedRobot;
+use robots::{Entry, XacroValue};
 
 pub(crate) const FILE_NAME: &str = "harness.toml";
 pub(crate) const FORMAT: u32 = 1;
@@ -30,10 +35,12 @@ struct ProjectFile {
     scenarios: Vec<PathBuf>,
     /// Robot files, and folders of them, to check on a fixed base unless the file leaves it free.
     #[serde(default)]
-    robots: Vec<PathBuf>,
+    #[schemars(with = "Vec<Entry>")]
+    robots: Vec<Spanned<Entry>>,
     /// Robot files, and folders of them, to check on a free base.
     #[serde(default)]
-    floating_robots: Vec<PathBuf>,
+    #[schemars(with = "Vec<Entry>")]
+    floating_robots: Vec<Spanned<Entry>>,
     /// Pairs of robot files that should be the same machine.
     #[serde(default)]
     #[schemars(with = "Vec<PairTable>")]
@@ -76,7 +83,7 @@ struct CheckTable {
     model: Option<String>,
     /// Arguments for xacro files.
     #[serde(default)]
-    xacro_args: BTreeMap<String, String>,
+    xacro_args: BTreeMap<String, XacroValue>,
     /// What the robots' files declare and is to act, such as `mimic` and `effort-limits`.
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
@@ -121,8 +128,8 @@ struct Versioned {
 pub(crate) struct Project {
     pub(crate) file: Option<PathBuf>,
     pub(crate) scenarios: Vec<PathBuf>,
-    pub(crate) robots: Vec<PathBuf>,
-    pub(crate) floating_robots: Vec<PathBuf>,
+    /// With the floating ones.
+    pub(crate) robots: Vec<ListedRobot>,
     pub(crate) pairs: Vec<Pair>,
     pub(crate) built_in: bool,
     pub(crate) engines: Vec<EngineSpec>,
@@ -163,8 +170,7 @@ impl Project {
         Ok(Self {
             file: Some(path.into()),
             scenarios: located(file.scenarios),
-            robots: located(file.robots),
-            floating_robots: located(file.floating_robots),
+            robots: source.robots([file.robots, file.floating_robots], folder)?,
             pairs: source.pairs(&file.pairs, folder, &check.reading)?,
             built_in: file.built_in,
             engines: engines.collect::<Result<_, _>>()?,
@@ -234,9 +240,35 @@ impl Source<'_> {
                 .map_err(|fault| self.refuse(name, fault.message, &fault.fix))
         });
         options.enforce = enforced.collect::<Result<_, _>>()?;
-        options.reading.xacro_args = table.xacro_args.into_iter().collect();
+        options.reading.xacro_args = robots::xacro_args(&table.xacro_args);
         options.reading.model = table.model;
         Ok(options)
+    }
+
+    fn robots(
+        &self,
+        [fixed, floating]: [Vec<Spanned<Entry>>; 2],
+        folder: &Path,
+    ) -> Result<Vec<ListedRobot>, Diagnostic> {
+        let mut robots: Vec<ListedRobot> = Vec::new();
+        let entries = [(fixed, false), (floating, true)].into_iter();
+        for (entry, floats) in
+            entries.flat_map(|(list, floats)| list.into_iter().zip(repeat(floats)))
+        {
+            let at = Spanned::new(entry.span(), ());
+            let robot = entry.into_inner().located(folder);
+            if let Some(name) = &robot.name {
+                if name.trim().is_empty() || robots.iter().any(|it| it.name == robot.name) {
+                    let message = format!("`{name}` does not tell this robot from the others");
+                    return Err(self.refuse(&at, message, "give it a `name` of its own"));
+                } else if robot.file.is_dir() {
+                    let message = format!("`{name}` names a folder, which may hold several robots");
+                    return Err(self.refuse(&at, message, "give one file, or leave `name` out"));
+                }
+            }
+            robots.push(if floats { robot.floating() } else { robot });
+        }
+        Ok(robots)
     }
 
     fn pairs(
