@@ -37,10 +37,25 @@ fn the_largest_step_passes_a_run_and_a_larger_one_does_not() {
     for tolerance in ["position = 0.001", "position = 0.03", "energy = 0.001"] {
         let tolerance = format!("[tolerance]\n{tolerance}");
         let sandbox = swing(1.0, 0.001, &tolerance);
-        sandbox.harness(["converge", "swing.toml"]).exits(0).prints(&["confirmed by a run"]);
+        sandbox.harness(["converge", "swing.toml"]).exits(0).prints(&["a run at that step uses"]);
         let step = sweeps(&sandbox)[0]["largest_step"]["timestep"].as_f64().unwrap();
         swing(1.0, step, &tolerance).harness(["run", "swing.toml"]).exits(0);
         swing(1.0, 1.11 * step, &tolerance).harness(["run", "swing.toml"]).exits(1);
+    }
+}
+
+#[test]
+fn the_step_comes_first_with_the_tolerance_that_sets_it() {
+    for (position, energy, binding) in [("0.01", "0.001", "energy"), ("0.001", "0.1", "position")] {
+        let sandbox = swing(1.0, 0.001, "");
+        let command = ["converge", "swing.toml", "--position", position, "--energy", energy];
+        let advice = sandbox.harness(command).exits(0).stdout.lines().nth(1).unwrap().to_owned();
+        assert!(advice.ends_with(&format!("of the `{binding}` tolerance")), "{advice}");
+        let page = sandbox.read("reports/convergence/index.html");
+        assert!(page.find("use a step of").unwrap() < page.find("<img").unwrap());
+        let plots = std::fs::read_dir(sandbox.path("reports/convergence/plots")).unwrap();
+        let mut plots = plots.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap());
+        assert!(plots.any(|svg| svg.contains(&format!("s, set by {binding}"))));
     }
 }
 

@@ -8,8 +8,11 @@
 
 mod adapters;
 mod advice;
+mod browser;
 mod causes;
 mod check;
+#[path = "../crates/report/tests/report/chromium.rs"]
+mod chromium;
 mod converge;
 mod diagnosis;
 mod diff;

@@ -58,6 +58,27 @@ pub(super) fn welded(link: &str, parent: &str, child: &str, origin: &str) -> Str
 }
 
 #[test]
+fn an_edit_is_told_once_with_its_line_and_unit() {
+    let pendulum = Blessed::checked(PENDULUM, &["--engine", "rapier:precision=f32"]);
+    let text = pendulum.sandbox.read(PENDULUM);
+    let line = 1 + text.lines().position(|it| it.contains("<link name=\"rod\"")).unwrap();
+    let mass = text.lines().find(|it| it.contains("<mass")).unwrap();
+    let printed = pendulum.with(&[(mass, "<mass value='3.5'/>")]).exits(1).stdout;
+    let told: Vec<_> = printed.lines().filter(|it| it.contains("→ 3.5")).collect();
+    let [told] = told[..] else { panic!("{printed}") };
+    assert!(told.starts_with(&format!("  edited pendulum at {PENDULUM}:{line}: ")), "{told}");
+    assert!(told.ends_with("→ 3.5 kg") && !printed.contains("worse"), "{printed}");
+    assert_eq!(printed.matches("next: harness bless").count(), 1);
+}
+
+#[test]
+fn a_new_failure_is_led_by_its_cause() {
+    let pendulum = Blessed::checked(PENDULUM, &[]);
+    let outcome = pendulum.sandbox.gated(&["check", PENDULUM]).exits(1);
+    outcome.prints(&["pendulum in rapier:stock: `damping`, `sleep`: a new run fails"]);
+}
+
+#[test]
 fn a_mimic_joint_counts_whether_or_not_it_is_enforced() {
     for flags in [&[][..], &["--enforce", "mimic"]] {
         let gripper = Blessed::checked(GRIPPER, flags);

@@ -1,4 +1,4 @@
-"""Times one call of Pinocchio's forward dynamics, in the faster of its two conventions."""
+"""Times Pinocchio's forward dynamics in a batch on one thread, so that its binding is not timed."""
 
 from __future__ import annotations
 
@@ -12,22 +12,16 @@ from pinocchio_robot import Robot
 def main() -> None:
     job = rounds.read_job()
     robot = Robot(job["urdf"], job["joints"])
-    aba, model, data, world = pinocchio.aba, robot.model, robot.data, pinocchio.Convention.WORLD
-    states = [np.split(row, 2) for row in robot.reordered(job["states"])] * job["cycles"]
-    efforts = np.full(model.nv, job["effort"])
+    rows = np.tile(robot.reordered(job["states"]), (job["cycles"], 1))
+    positions, velocities = map(np.asfortranarray, np.split(rows.T, 2))
+    efforts = np.full_like(velocities, job["effort"])
+    accelerations, pool = np.zeros_like(velocities), pinocchio.ModelPool(robot.model, 1)
 
-    def in_local_frames() -> None:
-        for positions, velocities in states:
-            aba(model, data, positions, velocities, efforts)
+    def batch() -> None:
+        pinocchio.abaInParallel(1, pool, positions, velocities, efforts, accelerations)
 
-    def in_world_frame() -> None:
-        for positions, velocities in states:
-            aba(model, data, positions, velocities, efforts, world)
-
-    rounds.serve(
-        aba(model, data, *states[0], efforts)[robot.joints].tolist(),
-        lambda: min(map(rounds.seconds, (in_local_frames, in_world_frame))) / len(states),
-    )
+    batch()
+    rounds.serve(accelerations[robot.joints, 0].tolist(), lambda: rounds.seconds(batch) / len(rows))
 
 
 if __name__ == "__main__":

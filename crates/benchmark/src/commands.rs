@@ -27,6 +27,18 @@ fn check_against_start(engine: &str, robot: &Robot) -> Result<Row> {
     Ok(Row::pair(&measurement, robot.name, times, Target::Cost(2.0)))
 }
 
+pub(crate) fn diagnosis(robot: &Robot) -> Result<Row> {
+    let check = |engine: &str, code: i32| {
+        let run = harness(&format!("check --engine {engine}"), &[robot.file.path.as_ref()])?;
+        (run.code == code)
+            .then_some(run.seconds)
+            .ok_or(format!("{engine} gave {}", run.code).into())
+    };
+    let times = race(5, || check("rapier:stock", 1), || check("rapier", 0))?;
+    let measurement = "`check` with a diagnosis, in stock Rapier / one that passes, in matched";
+    Ok(Row::pair(measurement, robot.name, times, Target::Cost(2.5)))
+}
+
 /// A folder may hold robots that are refused, so any exit code will do.
 pub(crate) fn threads(robots: &Robots) -> Result<Vec<Row>> {
     let check = |jobs: usize| {
@@ -38,16 +50,11 @@ pub(crate) fn threads(robots: &Robots) -> Result<Vec<Row>> {
 }
 
 pub(crate) fn everyday(robots: &Robots) -> Result<Vec<Row>> {
-    let humanoid = robots.humanoid.file.path.as_ref();
-    let mut rows = vec![
-        command("run", &[], "the built-in suite", None)?,
-        command("check --engine rapier:stock", &[humanoid], HUMANOID, Some(5.0))?,
-    ];
-    for file in robots.files()? {
-        let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        let limit = (name == HUMANOID).then_some(2.0);
-        rows.push(command("check --engine rapier", &[file.as_ref()], &name, limit)?);
-    }
+    let mut rows = vec![command("run", &[], "the built-in suite", None)?];
+    rows.extend(robots.each(|robot| {
+        let limit = (robot.name == HUMANOID).then_some(2.0);
+        command("check --engine rapier", &[robot.file.path.as_ref()], robot.name, limit)
+    })?);
     Ok(rows)
 }
 

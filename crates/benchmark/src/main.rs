@@ -44,6 +44,8 @@ enum Section {
     Mujoco,
     /// `check` against starting an engine and loading the robot
     Startup,
+    /// `check` with a diagnosis against one that passes
+    Diagnosis,
     /// `check` on the folder with two threads against one
     Threads,
     /// Ten times the links, the steps and the robots
@@ -85,6 +87,7 @@ fn measure(folder: &Path, sections: &[Section]) -> Result<()> {
             Section::Rapier => stepping::rapier(&robots),
             Section::Mujoco => robots.each(stepping::mujoco),
             Section::Startup => commands::startup(&robots),
+            Section::Diagnosis => robots.each(commands::diagnosis),
             Section::Threads => commands::threads(&robots),
             Section::Scaling => scaling::tenfold(&robots),
             Section::Memory => scaling::million_steps(&robots),

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::Result;
 use crate::python::{self, Rival};
-use crate::robots::{self, HUMANOID, Robot};
+use crate::robots::{self, Robot};
 use crate::table::{Row, Target};
 use crate::timing::{COMPARED_STEP, race, require_agreement, seconds};
 
@@ -62,7 +62,7 @@ pub(crate) fn forward_dynamics(robot: &Robot) -> Result<Row> {
     let ours = calls.dynamics.forward(&GRAVITY, &calls.states[0], &calls.input)?;
     require_agreement("accelerations", ours, &theirs)?;
     let times = race(40, || calls.round(), || rival.round())?;
-    Ok(Row::pair("Forward dynamics / Pinocchio's `aba`", robot.name, times, Target::Cost(0.7)))
+    Ok(Row::pair("Forward dynamics / Pinocchio's C++", robot.name, times, Target::Cost(0.7)))
 }
 
 #[derive(Deserialize)]
@@ -91,7 +91,6 @@ pub(crate) fn motion(robot: &Robot) -> Result<Row> {
     let (mut rival, Accuracy { errors, compared_state }) = Rival::start(script, &job)?;
     require_agreement("the state", states.row(COMPARED_STEP), &compared_state)?;
     let times = race(10, || seconds(solve), || rival.round())?;
-    let target = Target::Speedup(if robot.name == HUMANOID { 3.0 } else { 5.0 });
     let measurement = "1 s of reference / SciPy's DOP853 over Pinocchio";
-    Ok(Row::pair(measurement, robot.name, times, target).with_errors(errors))
+    Ok(Row::pair(measurement, robot.name, times, Target::Speedup(8.0)).with_errors(errors))
 }

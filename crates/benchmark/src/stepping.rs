@@ -88,5 +88,5 @@ pub(crate) fn mujoco(robot: &Robot) -> Result<Row> {
     let times = race(ROUNDS, || recorder.round(), || rival.round())?;
     let ours = recorder.states.state(COMPARED_STEP - 1).positions;
     require_agreement("where the joints are", &ours, &theirs)?;
-    Ok(Row::pair("1000 recorded MuJoCo steps / a bare loop", robot.name, times, Target::Cost(1.5)))
+    Ok(Row::pair("1000 recorded MuJoCo steps / a bare loop", robot.name, times, Target::Cost(1.2)))
 }

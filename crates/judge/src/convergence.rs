@@ -1,8 +1,8 @@
 //! Order, cost against accuracy, and the largest step that meets a tolerance.
 
 use backend::{Cause, Engine, EngineError};
-use results::ExitCode;
 use results::record::{CheckKind, Finding};
+use results::{ExitCode, spelled};
 use serde::Serialize;
 
 use crate::findings::Purpose;
@@ -30,6 +30,9 @@ pub struct Convergence {
     pub findings: Vec<Finding>,
     /// Sought only where the scenario has a tolerance.
     pub largest_step: Option<LargestStep>,
+    /// The key of the tolerance that sets that step, such as `energy`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub binding_tolerance: Option<&'static str>,
     /// Of a scenario with servos or springs. It is measured apart, by [`crate::Equilibrium`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stability: Option<Stability>,
@@ -60,13 +63,15 @@ impl Trial {
         let order = sweep::order(&points);
         let sought = run.findings.is_empty()
             && reference.experiment().scenario.tolerance.given().next().is_some();
+        let largest = sought.then(|| sweeper.largest_step(order.unwrap_or(1.0))).transpose()?;
         Ok(Convergence {
             engine: run.engine,
             engine_version: run.engine_version,
             order,
             scheme: run.scheme,
             round_off_floor: sweep::round_off_floor(&points).filter(|_| run.findings.is_empty()),
-            largest_step: sought.then(|| sweeper.largest_step(order.unwrap_or(1.0))).transpose()?,
+            largest_step: largest.map(|it| it.0),
+            binding_tolerance: largest.and_then(|it| it.1).filter(|key| !key.is_empty()),
             findings: run.findings,
             stability: None,
             error: None,
@@ -96,7 +101,28 @@ impl Convergence {
         }
     }
 
-    /// What the sweep showed, a clause each.
+    /// The step to use and the tolerance that sets it, if one was sought.
+    pub fn recommendation(&self) -> Option<String> {
+        let tolerance =
+            self.binding_tolerance.map_or("tolerance".into(), |key| format!("`{key}` tolerance"));
+        Some(match self.largest_step? {
+            LargestStep::Confirmed { timestep, share_of_tolerance } => format!(
+                "the largest step that meets the tolerance is {} s: a run at that step uses {:.1}% of the {tolerance}",
+                spelled(timestep, 15),
+                100.0 * share_of_tolerance
+            ),
+            LargestStep::TooManySteps { timestep } => format!(
+                "the {tolerance} needs a step of about {} s, not confirmed: raise --max-steps for that",
+                spelled(timestep, 15)
+            ),
+            LargestStep::Unreachable { times_tolerance } => format!(
+                "no step was found that meets the tolerance: the nearest run is at {} times the {tolerance}",
+                spelled(times_tolerance, 2)
+            ),
+        })
+    }
+
+    /// What else the sweep showed, a clause each.
     pub fn conclusions(&self) -> Vec<String> {
         let order =
             self.order.map(|order| format!("order {:.2}", (order * 100.0).round() / 100.0 + 0.0));
@@ -108,18 +134,6 @@ impl Convergence {
         let wrong = self.findings.iter().map(|finding| {
             format!("wrong model, which no step mends ({}): {}", finding.cause, finding.message)
         });
-        let step = self.largest_step.map(|step| match step {
-            LargestStep::Confirmed { timestep, share_of_tolerance } => format!(
-                "the largest step that meets the tolerance is {timestep:e} s, confirmed by a run at {:.1}% of it",
-                100.0 * share_of_tolerance
-            ),
-            LargestStep::TooManySteps { timestep } => format!(
-                "the tolerance needs a step of about {timestep:e} s, not confirmed: raise --max-steps for that"
-            ),
-            LargestStep::Unreachable { times_tolerance } => format!(
-                "no step was found that meets the tolerance: the nearest run is {times_tolerance:.1e} times it"
-            ),
-        });
         let rate = self.stability.and_then(|stability| stability.control_rate);
         let why_none = match rate {
             Some(rate) if !rate.stable => "there is no sweep of so unstable a motion",
@@ -129,7 +143,7 @@ impl Convergence {
         let stability = self.stability.iter().flat_map(Stability::conclusions);
         let error = self.error.as_ref().map(|error| format!("no result: {error}"));
         let measured = [order, scheme, floor].into_iter().flatten();
-        measured.chain(wrong).chain(step).chain(stability).chain(none).chain(error).collect()
+        measured.chain(wrong).chain(stability).chain(none).chain(error).collect()
     }
 
     /// A clause for an error that turns round on a right model, by more than our bound on round-off.

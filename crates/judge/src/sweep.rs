@@ -24,8 +24,8 @@ const MOST_TRIES: usize = 10;
 /// An error that falls by less than this power of the step has stopped converging.
 const SLOWEST_ORDER: f64 = 0.5;
 
-/// A step that was tried, and its error as a share of the tolerance.
-type Try = (f64, f64);
+/// A step that was tried, its error as a share of the tolerance, and the key of the one that binds.
+type Try = (f64, f64, &'static str);
 
 /// One run of a sweep.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -99,8 +99,12 @@ impl Sweeper<'_> {
         Ok(points)
     }
 
-    /// Each run's error, with the order, predicts the next step to try.
-    pub(crate) fn largest_step(&mut self, order: f64) -> Result<LargestStep> {
+    /// With the key of the tolerance that sets it. Each run's error, with the order, predicts the
+    /// next step to try.
+    pub(crate) fn largest_step(
+        &mut self,
+        order: f64,
+    ) -> Result<(LargestStep, Option<&'static str>)> {
         let clock = self.reference.experiment().clock();
         let mut timestep = clock.timestep();
         let mut meets: Option<Try> = None;
@@ -108,20 +112,23 @@ impl Sweeper<'_> {
         for _ in 0..MOST_TRIES {
             let steps = (clock.duration() / timestep).round();
             if steps > self.most_steps as f64 {
-                return Ok(meets.map_or(LargestStep::TooManySteps { timestep }, confirmed));
+                return Ok(meets.map_or(
+                    (LargestStep::TooManySteps { timestep }, fails.map(|it| it.2)),
+                    confirmed,
+                ));
             }
-            let share = self.share_of_tolerance(Clock::new(timestep, steps as usize))?;
-            let stalled = fails.is_some_and(|(coarser, before)| {
+            let (share, key) = self.share_of_tolerance(Clock::new(timestep, steps as usize))?;
+            let stalled = fails.is_some_and(|(coarser, before, _)| {
                 coarser >= 2.0 * timestep && share >= before && before.is_finite()
             });
             if stalled && meets.is_none() {
                 break;
             }
-            *if share <= 1.0 { &mut meets } else { &mut fails } = Some((timestep, share));
+            *if share <= 1.0 { &mut meets } else { &mut fails } = Some((timestep, share, key));
             let predicted = timestep * share.powf(-1.0 / order.max(SLOWEST_ORDER)).min(100.0);
             let predicted = if share.is_finite() { predicted } else { timestep / 10.0 };
-            let low = meets.map_or(0.0, |(step, _)| step);
-            let high = fails.map_or(f64::INFINITY, |(step, _)| step);
+            let low = meets.map_or(0.0, |(step, ..)| step);
+            let high = fails.map_or(f64::INFINITY, |(step, ..)| step);
             // Outside the bracket, the order does not hold here.
             let beyond = predicted >= high || (share > 1.0 && predicted < low);
             let next = if beyond { (low * high).sqrt() } else { predicted };
@@ -130,8 +137,11 @@ impl Sweeper<'_> {
                 break;
             }
         }
-        let times_tolerance = fails.map_or(f64::INFINITY, |(_, share)| share);
-        Ok(meets.map_or(LargestStep::Unreachable { times_tolerance }, confirmed))
+        let times_tolerance = fails.map_or(f64::INFINITY, |(_, share, _)| share);
+        Ok(meets.map_or(
+            (LargestStep::Unreachable { times_tolerance }, fails.map(|it| it.2)),
+            confirmed,
+        ))
     }
 
     fn grid(&self) -> StepGrid {
@@ -139,8 +149,8 @@ impl Sweeper<'_> {
     }
 
     /// The largest error of a run, as a share of what the user allows.
-    fn share_of_tolerance(&mut self, clock: Clock) -> Result<f64> {
-        let Some((truth, errors, _)) = self.run(clock)? else { return Ok(f64::INFINITY) };
+    fn share_of_tolerance(&mut self, clock: Clock) -> Result<(f64, &'static str)> {
+        let Some((truth, errors, _)) = self.run(clock)? else { return Ok((f64::INFINITY, "")) };
         let Tolerance { position, velocity, energy, energy_joules, .. } =
             truth.experiment.scenario.tolerance;
         let doubt = |quantity| truth.own_error(quantity, truth.experiment.last_sample());
@@ -152,7 +162,9 @@ impl Sweeper<'_> {
             energy.zip(scale).map(|(limit, scale)| joules / (limit * scale)),
             energy_joules.map(|limit| joules / limit),
         ];
-        Ok(shares.into_iter().flatten().fold(0.0, f64::max))
+        let keys = ["position", "velocity", "energy", "energy_joules"];
+        let given = shares.into_iter().zip(keys).filter_map(|(share, key)| Some((share?, key)));
+        Ok(given.fold((0.0, ""), |most, it| if it.0 > most.0 { it } else { most }))
     }
 
     /// The truth, the largest errors and the seconds taken. `None` if the engine refuses the step.
@@ -193,6 +205,6 @@ fn slope(pair: &[Point]) -> f64 {
     (pair[0].error / pair[1].error).ln() / (pair[0].timestep / pair[1].timestep).ln()
 }
 
-fn confirmed((timestep, share_of_tolerance): Try) -> LargestStep {
-    LargestStep::Confirmed { timestep, share_of_tolerance }
+fn confirmed((timestep, share_of_tolerance, key): Try) -> (LargestStep, Option<&'static str>) {
+    (LargestStep::Confirmed { timestep, share_of_tolerance }, Some(key))
 }

@@ -4,9 +4,10 @@
 use std::path::Path;
 
 use model::Diagnostic;
+use model::scenario::Tolerance;
 use results::{Results, Run, ScenarioRecord, record};
 
-use crate::{ReportFolder, Tables, github_annotations, read_tables, terminal_summary};
+use crate::{ReportFolder, Sweep, Tables, github_annotations, read_tables, terminal_summary};
 
 /// As [`terminal_summary`].
 pub fn verdict_table(results: &Results) -> String {
@@ -43,6 +44,18 @@ impl ReportFolder {
         *scenario = record.into();
         runs.iter_mut().zip(records).for_each(|(run, record)| run.traces = record.traces);
         added
+    }
+
+    /// As [`finish_sweeps`](Self::finish_sweeps). The tolerance is of position, in rad or m.
+    pub fn finish_convergence(
+        self,
+        title: &str,
+        sweeps: &[Sweep],
+        tolerance: Option<f64>,
+    ) -> Result<(), Diagnostic> {
+        let mut of_position = Tolerance::default();
+        of_position.position = tolerance;
+        self.finish_sweeps(title, sweeps, &[], &of_position)
     }
 
     /// As [`finish_results`](Self::finish_results).

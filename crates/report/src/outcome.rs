@@ -6,12 +6,15 @@ use results::record::{Change, ChangeKind, Check, Results, Run, ScenarioRecord};
 use results::{Effect, ExitCode, Verdict};
 
 use crate::pair::{self, PairOutcome};
+use crate::reason::is_edit;
 use crate::text::{self, counted};
 
 /// A verdict in the light of the baseline, the most urgent first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Standing {
     Worse,
+    /// Its inputs have changed, and nothing else turns the gate red.
+    Edited,
     Fail,
     Error,
     Unsupported,
@@ -20,12 +23,20 @@ pub(crate) enum Standing {
 }
 
 impl Standing {
-    const ALL: [Self; 6] =
-        [Self::Pass, Self::Known, Self::Fail, Self::Worse, Self::Error, Self::Unsupported];
+    const ALL: [Self; 7] = [
+        Self::Pass,
+        Self::Known,
+        Self::Fail,
+        Self::Edited,
+        Self::Worse,
+        Self::Error,
+        Self::Unsupported,
+    ];
 
     pub(crate) fn word(self) -> &'static str {
         match self {
             Self::Worse => "worse",
+            Self::Edited => "edited",
             Self::Fail => "fail",
             Self::Error => "error",
             Self::Unsupported => "unsupported",
@@ -42,6 +53,7 @@ impl Standing {
     fn counted(self, count: usize) -> String {
         match self {
             Self::Worse => format!("{count} worse than the baseline"),
+            Self::Edited => format!("{count} edited since the baseline"),
             Self::Fail => format!("{count} failed"),
             Self::Error => counted(count, "error"),
             Self::Unsupported => format!("{count} unsupported"),
@@ -64,6 +76,8 @@ impl<'a> Outcome<'a> {
         let mut outcome = Self { run, scenario, changes, standing: Standing::Worse };
         if run.verdict == Verdict::Error || outcome.regressions().next().is_none() {
             outcome.standing = outcome.standing_of_reasons();
+        } else if outcome.regressions().all(is_edit) {
+            outcome.standing = Standing::Edited;
         }
         outcome
     }
@@ -104,7 +118,13 @@ impl<'a> Outcome<'a> {
 
     /// The largest error of any position, or nothing if there is none.
     pub(crate) fn position_error(&self) -> String {
-        self.run.metrics.get("position_error").map(|&error| text::number(error)).unwrap_or_default()
+        self.metric("position_error", 3).unwrap_or_default()
+    }
+
+    /// With its unit.
+    pub(crate) fn metric(&self, name: &str, digits: usize) -> Option<String> {
+        let value = text::rounded(*self.run.metrics.get(name)?, digits);
+        Some(format!("{value} {}", self.run.unit_of(name)).trim_end().into())
     }
 }
 

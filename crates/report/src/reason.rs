@@ -1,6 +1,6 @@
 //! Why a run did not pass and what changed, in words.
 
-use results::record::{Change, ChangeKind, Check};
+use results::record::{Change, ChangeKind, Check, CheckKind};
 use results::{Effect, Verdict};
 
 use crate::outcome::{Outcome, Outcomes, Standing, distinct, grouped, share_of_tolerance};
@@ -53,7 +53,7 @@ impl<'a> Outcome<'a> {
         let mut labels = distinct(self.reasons().iter().map(|reason| reason.label));
         labels.retain(|label| *label != self.standing.word());
         // Where the baseline knows the failure, only the changes say what is new.
-        if self.standing == Standing::Worse && (labels.is_empty() || self.is_known()) {
+        if self.standing <= Standing::Edited && (labels.is_empty() || self.is_known()) {
             labels = distinct(self.regressions().map(|change| change.what.as_str()));
         }
         text::some_names(&labels, 3).replace('`', "")
@@ -122,13 +122,19 @@ pub(crate) fn check_title(check: &Check) -> String {
     }
 }
 
-/// How much of its tolerance a check uses, such as `33%` or `129×`.
+/// How much of its tolerance a check uses, such as `33%` or `129×`. The model check's tolerance can
+/// be round-off, so a failure there is given by its own size.
 pub(crate) fn tolerance_used(check: &Check) -> String {
-    match share_of_tolerance(check) {
-        Some(share) if share > 1.0 => format!("{}×", text::number(share)),
-        Some(share) if share >= 0.01 => format!("{:.0}%", 100.0 * share),
-        Some(_) => "<1%".into(),
-        None => String::new(),
+    match (share_of_tolerance(check), check.value.filter(|_| check.kind == CheckKind::Model)) {
+        (Some(share), Some(error)) if share > 1.0 && error >= 1.0 => "over 100% off".into(),
+        (Some(share), Some(error)) if share > 1.0 => {
+            format!("{}% off", text::rounded(100.0 * error, 2))
+        }
+        (Some(share), _) if share > 1000.0 => "over 1000×".into(),
+        (Some(share), _) if share > 1.0 => format!("{}×", text::number(share)),
+        (Some(share), _) if share >= 0.01 => format!("{:.0}%", 100.0 * share),
+        (Some(_), _) => "<1%".into(),
+        (None, _) => String::new(),
     }
 }
 
@@ -140,12 +146,21 @@ pub(crate) fn check_sentence(check: &Check) -> String {
     format!("{}: {value}, against a tolerance of {tolerance}", check_title(check))
 }
 
-/// Such as `position_error: 0.01 → 0.02`.
+/// Such as `position_error: 0.01 → 0.02 rad`. A new failure begins with its causes.
 pub(crate) fn change_sentence(change: &Change) -> String {
-    if change.old == change.new {
-        return format!("{}: {}", change.what, change.new);
+    let Change { what, old, new, unit, .. } = change;
+    let causes =
+        change.causes.iter().map(|cause| format!("`{cause}`")).collect::<Vec<_>>().join(", ");
+    let lead = if causes.is_empty() { causes } else { format!("{causes}: ") };
+    match change.kind {
+        ChangeKind::Verdict if old == "none" && change.effect == Effect::Worse => {
+            format!("{lead}a new run fails")
+        }
+        ChangeKind::Verdict if !lead.is_empty() => format!("{lead}a new failure ({old} → {new})"),
+        _ if old == new => format!("{what}: {new}"),
+        _ if unit.is_empty() || new.starts_with("none") => format!("{what}: {old} → {new}"),
+        _ => format!("{what}: {old} → {new} {unit}"),
     }
-    format!("{}: {} → {}", change.what, change.old, change.new)
 }
 
 /// A change with its reason and the next command, a line each.
@@ -158,8 +173,14 @@ pub(crate) fn change_lines(change: &Change) -> Vec<String> {
         .collect()
 }
 
-pub(crate) fn effect_word(effect: Effect) -> &'static str {
-    match effect {
+/// An edit of the user's own turns the gate red, and is not for that worse.
+pub(crate) fn is_edit(change: &Change) -> bool {
+    (change.kind, change.effect) == (ChangeKind::Input, Effect::Worse)
+}
+
+pub(crate) fn effect_word(change: &Change) -> &'static str {
+    match change.effect {
+        Effect::Worse if is_edit(change) => "edited",
         Effect::Worse => "worse",
         Effect::Known => "known",
         Effect::Better => "better",
@@ -175,14 +196,27 @@ pub(crate) struct SharedChange<'a> {
 }
 
 impl<'a> Outcomes<'a> {
+    /// Such as `arm.urdf:12`.
+    fn place_of(&self, change: &Change) -> Option<String> {
+        let line = change.line.filter(|_| change.kind == ChangeKind::Input)?;
+        let scenario = self.results.scenarios.iter().find(|it| it.name == change.scenario)?;
+        Some(format!("{}:{line}", text::name(scenario.robot_file.as_ref()?)))
+    }
+
     pub(crate) fn shared_changes(&self) -> Vec<SharedChange<'a>> {
         let groups = grouped(self.changes(), |change| {
-            (effect_word(change.effect), &change.engine, change_lines(change))
+            // An edit is the same in every engine.
+            let engine = (change.kind != ChangeKind::Input).then_some(&change.engine);
+            (effect_word(change), engine, self.place_of(change), change_lines(change))
         });
         let shared = |(_, changes): (_, Vec<&'a Change>)| {
-            let scenarios: Vec<_> = changes.iter().map(|change| change.scenario.as_str()).collect();
+            let scenarios = distinct(changes.iter().map(|change| change.scenario.as_str()));
             let runs = match changes[0] {
                 Change { kind: ChangeKind::Harness, .. } => "the harness".into(),
+                change @ Change { kind: ChangeKind::Input, .. } => match self.place_of(change) {
+                    Some(place) => format!("{} at {place}", text::some_names(&scenarios, 3)),
+                    None => text::some_names(&scenarios, 3),
+                },
                 Change { engine, .. } if engine.is_empty() => {
                     format!("pair {}", text::some_names(&scenarios, 3))
                 }

@@ -19,7 +19,7 @@ const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
 
 const HEADINGS: [&str; 7] =
-    ["scenario", "engine", "verdict", "compared", "position error", "tolerance used", "cause"];
+    ["scenario", "engine", "verdict", "compared", "position error", "worst check", "cause"];
 const MOST_MESSAGES: usize = 4;
 const MOST_NOTES: usize = 8;
 const MOST_MESSAGE_LINES: usize = 20;
@@ -82,7 +82,7 @@ pub(crate) fn aligned(headings: Vec<String>, body: impl Iterator<Item = Row>) ->
 
 fn row(outcome: &Outcome) -> Row {
     let tightest = tightest(&outcome.run.checks)
-        .map(|check| format!("{:>6} {}", tolerance_used(check), text::name(check.kind.name())));
+        .map(|check| format!("{} {}", text::name(check.kind.name()), tolerance_used(check)));
     let plain = Style::new();
     vec![
         (plain, text::name(&outcome.run.scenario)),
@@ -99,7 +99,7 @@ pub(crate) fn style(standing: Standing) -> Style {
     match standing {
         Standing::Pass => GREEN,
         Standing::Known | Standing::Unsupported => YELLOW,
-        Standing::Worse | Standing::Fail | Standing::Error => RED,
+        Standing::Worse | Standing::Edited | Standing::Fail | Standing::Error => RED,
     }
 }
 
@@ -145,13 +145,18 @@ fn changes(outcomes: &Outcomes) -> String {
         return format!("No change against the baseline {baseline}\n");
     }
     let mut block = format!("{BOLD}Against the baseline {baseline}{BOLD:#}\n");
-    for shared in changes {
+    for (index, shared) in changes.iter().enumerate() {
         let style = match shared.change.effect {
             Effect::Worse => RED,
             Effect::Better => GREEN,
             Effect::Known | Effect::Note => YELLOW,
         };
-        let (effect, lines) = (effect_word(shared.change.effect), change_lines(shared.change));
+        let (effect, mut lines) = (effect_word(shared.change), change_lines(shared.change));
+        // One command settles a run of changes, so it stands once, after the last.
+        let next = &shared.change.next;
+        if !next.is_empty() && changes.get(index + 1).is_some_and(|it| it.change.next == *next) {
+            lines.pop();
+        }
         block += &format!(
             "  {style}{effect:<6}{style:#} {}: {}\n",
             shared.runs,

@@ -2,6 +2,7 @@
 
 use results::Problem;
 use results::record::Run;
+pub(crate) use results::spelled as rounded;
 
 /// The most characters of a name that a table, a title or a legend shows.
 const LONGEST_NAME: usize = 60;
@@ -90,17 +91,6 @@ pub(crate) fn quoted_parts(line: &str) -> Vec<(bool, &str)> {
     [false, true].into_iter().cycle().zip(line.split('`')).collect()
 }
 
-/// A number to so many significant digits, less trailing zeros.
-pub(crate) fn rounded(value: f64, digits: usize) -> String {
-    let scientific = format!("{value:.*e}", digits - 1);
-    match scientific.parse::<f64>().unwrap_or(value) {
-        0.0 => "0".into(),
-        value if (0.01..1e5).contains(&value.abs()) => value.to_string(),
-        value if value.abs().to_string().len() <= "0.001".len() => value.to_string(),
-        value => format!("{value:e}"),
-    }
-}
-
 /// A measurement, to three significant digits.
 pub(crate) fn number(value: f64) -> String {
     rounded(value, 3)
@@ -137,7 +127,7 @@ mod tests {
     #[test]
     fn numbers_keep_three_digits() {
         let values = [2.744e-3, 1.0649, 0.0, -12345.6, 0.099_99, 1e-12, f64::MAX];
-        let shown = ["2.74e-3", "1.06", "0", "-12300", "0.1", "1e-12", "inf"];
+        let shown = ["0.00274", "1.06", "0", "-12300", "0.1", "1e-12", "inf"];
         assert_eq!(values.map(number), shown);
     }
 

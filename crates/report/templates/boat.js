@@ -25,7 +25,7 @@ function boatScene(bundle, columns, truthFrames, ownFrames) {
     const { scale, place } = fitTo(bounds, width, height, 44);
     const inputs = bundle.boat.inputs.findLast((row) => row[0] <= moment.time);
     strokeLine(context, truthTrack.map(place), colors.truth, 5);
-    strokeLine(context, ownTrack.slice(0, moment.at + 1).map(place), colors.own, 1.5);
+    if (moment.own) strokeLine(context, ownTrack.slice(0, moment.at + 1).map(place), colors.own, 1.5);
     for (const [frame, color] of [[moment.truth, colors.truth], [moment.own, colors.own]]) {
       if (!frame) continue;
       const onBoat = (shape) => turned(shape, frame[heading], place(positionOf(frame)));

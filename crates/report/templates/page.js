@@ -15,7 +15,7 @@ function applyFilter() {
   const words = filter.value.toLowerCase().split(/\s+/);
   let shown = 0;
   for (const row of matrix.tBodies) {
-    const text = row.textContent.toLowerCase();
+    const text = `${row.textContent} ${row.dataset.keywords}`.toLowerCase();
     const allPassed = !row.querySelector(".cell:not(.pass)");
     row.hidden = (hidePassed.checked && allPassed) || !words.every((word) => text.includes(word));
     shown += row.hidden ? 0 : 1;
@@ -37,14 +37,17 @@ function moveInMatrix(event) {
   next?.querySelector("a").focus();
 }
 
+function bytesOf(base64) {
+  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+}
+
 async function unpack(base64) {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  return new Response(new Blob([bytesOf(base64)]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
 // As an image, an SVG can run no script and reach nothing.
 function plotGrid(plots) {
-  return element("div", { className: "plots" }, ...plots.map((plot) => element("img", plot)));
+  return element("div", { className: "plots" }, ...plots.map((plot) => element("div", {}, element("img", plot))));
 }
 
 function motionView(bundle, motion, run) {
@@ -52,7 +55,7 @@ function motionView(bundle, motion, run) {
   const plots = plotGrid(motion.plots.map((plot) => ({ alt: plot.caption, src: source(plot.svg) })));
   const engine = motion.engines[run.id.split("/")[1]];
   const canPlay = engine?.frames && motion.truth.length > 1 && (bundle.figure || bundle.boat);
-  return canPlay ? [createPlayer(bundle, motion, engine, run.dataset.engine), plots] : [plots];
+  return canPlay ? [createPlayer(bundle, motion, engine, run.dataset.engine), element("h2", {}, "Every engine"), plots] : [plots];
 }
 
 async function showVisuals(run) {
@@ -62,7 +65,7 @@ async function showVisuals(run) {
     const links = [...run.querySelectorAll("a.plot")];
     if (links.length === 0) return;
     const notice = "The report is too large to hold this run's player. Its plots come from the files beside this page.";
-    const plots = plotGrid(links.map((link) => ({ alt: link.textContent, src: link.href })));
+    const plots = plotGrid(links.map((link) => ({ alt: link.parentElement.textContent, src: `./${link.textContent}` })));
     visuals.replaceChildren(element("p", { className: "faint" }, notice), plots);
     return;
   }
@@ -79,9 +82,19 @@ async function showVisuals(run) {
   choose(Math.max(0, bundle.motions.findIndex((motion) => motion.name === run.dataset.motion)));
 }
 
+// The page may have travelled without its folder, so paths become links only once one has loaded.
+function linkFiles(list) {
+  const plot = list.querySelector("a.plot");
+  const link = () => list.querySelectorAll("a").forEach((file) => (file.href = `./${file.textContent}`));
+  if (plot) element("img", { onload: link, src: `./${plot.textContent}` });
+}
+
 function followAddress() {
   const closed = openRun;
-  const target = document.getElementById(location.hash.slice(1));
+  // Mail and chat programs write `+` as `%2B`, and people type the engine's name with its colon.
+  const id = new URLSearchParams(`id=${location.hash.slice(1).replaceAll("+", "%2B")}`).get("id").replaceAll(":", "+");
+  const target = document.getElementById(id);
+  if (target?.matches(".run") && location.hash !== `#${id}`) return location.replace(`#${id}`);
   openRun = target?.matches(".run") ? target : null;
   closed?.querySelector(".visuals").replaceChildren();
   if (openRun) {
@@ -99,6 +112,7 @@ matrix.addEventListener("keydown", moveInMatrix);
 addEventListener("keydown", (event) => {
   if (event.key === "Escape" && openRun) location.hash = "overview";
 });
+addEventListener("toggle", (event) => event.target.matches(".files") && linkFiles(event.target), true);
 addEventListener("hashchange", followAddress);
 applyFilter();
 followAddress();

@@ -53,19 +53,47 @@ function drawScaleBar(context, scale, height, color) {
   context.fillText(`${Number(metres.toPrecision(1))} m`, 4, height - 15);
 }
 
-function describeGap(coordinates, truth, own) {
+// Past the horizon even a right engine drifts away, so a gap there says nothing.
+function describeGap({ tracks, horizon }, { at, time, truth, own }, isCompared) {
+  if (!isCompared) return `not compared after ${number(horizon)} s, where even a correct engine drifts away`;
   if (!own) return "the engine gave no finite state here";
-  const gaps = truth.map((value, index) => Math.abs(value - own[index]));
-  const largest = Math.max(0, ...gaps);
-  if (largest < 1e-3) return "every position within 0.001 rad or m";
-  const { position, unit } = coordinates[gaps.indexOf(largest)];
-  return `${position} is ${largest.toFixed(3)} ${unit === "quaternion" ? "" : unit} off`;
+  const gapOf = (track) => (track.name === "base orientation"
+    ? 10 ** (track.decibels[Math.ceil(at)] / 20) : Math.abs(truth[track.column] - own[track.column]));
+  const worst = tracks.reduce((a, b) => (gapOf(b) > gapOf(a) ? b : a), tracks[0]);
+  const past = time > horizon ? ", past what was compared" : "";
+  return worst && gapOf(worst) >= 1e-3 ? `${worst.name} is ${number(gapOf(worst))} ${worst.unit} off${past}` : "every position within 0.001 rad or m";
+}
+
+function contextOf(canvas) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  const context = Object.assign(canvas.getContext("2d"), { lineJoin: "round", lineCap: "round", font: "12px sans-serif" });
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return [context, { width, height }];
+}
+
+// Dragging turns and tilts, and the wheel zooms while Ctrl is held, as a touchpad's pinch does.
+function steer(canvas, sliders, draw) {
+  const move = (slider, by) => (slider.valueAsNumber += by);
+  canvas.onpointermove = (event) => {
+    if (event.buttons !== 1) return;
+    sliders.azimuth.value = ((sliders.azimuth.valueAsNumber - event.movementX + 540) % 360) - 180;
+    move(sliders.elevation, event.movementY);
+    draw();
+  };
+  canvas.onwheel = (event) => {
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    move(sliders.zoom, -0.1 * Math.sign(event.deltaY));
+    draw();
+  };
 }
 
 function createPlayer(bundle, motion, engine, engineName) {
   const player = document.getElementById("player").content.firstElementChild.cloneNode(true);
-  const [canvas, button, slider, clock, gap, turn] =
-    ["canvas", ".play", ".time", ".clock", ".gap", ".turn input"].map((part) => player.querySelector(part));
+  const [canvas, chart, button, slider, clock, gap, controls, choice, marked] =
+    [".scene", ".track", ".play", ".time", ".clock", ".gap", ".view", "select", ".marked"].map((part) => player.querySelector(part));
+  const sliders = Object.fromEntries([...controls.querySelectorAll("input")].map((input) => [input.name, input]));
   const [truth, own] = [motion.truth, engine.frames].map((frames) => positionsOf(frames, bundle.resolution));
   const columns = motion.coordinates.map((coordinate) => coordinate.position);
   const scene = (bundle.boat ? boatScene : robotScene)(bundle, columns, truth, own);
@@ -77,19 +105,27 @@ function createPlayer(bundle, motion, engine, engineName) {
   function draw() {
     if (!player.isConnected) return;
     const style = getComputedStyle(player);
-    const colors = { truth: style.getPropertyValue("--truth"), faint: style.getPropertyValue("--faint") };
+    const colors = Object.fromEntries(["truth", "faint", "text", "line", "raised"].map((name) => [name, style.getPropertyValue(`--${name}`)]));
     colors.own = engine.colors[darkTheme.matches ? 1 : 0];
     player.style.setProperty("--engine", colors.own);
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    const context = Object.assign(canvas.getContext("2d"), { lineJoin: "round", lineCap: "round", font: "12px sans-serif" });
-    context.scale(devicePixelRatio, devicePixelRatio);
-    const moment = { at, time: between(times, at)[0], truth: between(truth, at), own: between(own, at) };
-    const scale = scene.draw(context, { width, height, colors, azimuth: (turn.value * Math.PI) / 180 }, moment);
-    drawScaleBar(context, scale, height, colors.faint);
-    clock.value = `${moment.time.toFixed(duration < 1 ? 3 : 2)} s`;
+    const [time] = between(times, at);
+    const isCompared = !engine.passed || time <= engine.horizon * (1 + 1e-9);
+    const track = engine.tracks[choice.selectedIndex];
+    const isMarked = scene.view && !engine.passed && engine.tracks.length > 1;
+    const moment = { at, time, truth: between(truth, at), own: isCompared ? between(own, at) : null, marked: isMarked ? track.column : -1 };
+    const [azimuth, elevation] = [sliders.azimuth, sliders.elevation].map((input) => (input.value * Math.PI) / 180);
+    const [context, size] = contextOf(canvas);
+    const scale = scene.draw(context, { ...size, colors, view: { azimuth, elevation, zoom: 2 ** sliders.zoom.value } }, moment);
+    drawScaleBar(context, scale, size.height, colors.faint);
+    if (track) {
+      const [chartContext, box] = contextOf(chart);
+      const [truthValues, ownValues] = [truth, own].map((frames) => frames.map((frame) => frame[track.column]));
+      drawTrack(chartContext, { ...box, colors, time }, { track, times: motion.times, truth: truthValues, own: ownValues, horizon: engine.horizon });
+    }
+    Object.assign(marked, { hidden: !isMarked, textContent: track?.name });
+    clock.value = `${time.toFixed(duration < 1 ? 3 : 2)} s`;
     slider.setAttribute("aria-valuetext", clock.value);
-    gap.textContent = describeGap(motion.coordinates, moment.truth, moment.own);
+    gap.textContent = describeGap(engine, moment, isCompared);
   }
 
   function pause() {
@@ -111,8 +147,15 @@ function createPlayer(bundle, motion, engine, engineName) {
   }
 
   slider.max = last;
-  turn.value = scene.azimuth ?? 0;
-  turn.parentElement.hidden = scene.azimuth === undefined;
+  controls.hidden = !scene.view;
+  if (scene.view) {
+    [sliders.azimuth.value, sliders.elevation.value] = [scene.view.azimuth, scene.view.elevation];
+    steer(canvas, sliders, draw);
+  }
+  choice.append(...engine.tracks.map(({ name, largest, unit, causes }) =>
+    new Option(`${name}: up to ${number(largest)} ${unit} off${causes.length > 0 ? ` (${causes.join(", ")})` : ""}`)));
+  choice.selectedIndex = engine.first;
+  choice.parentElement.hidden = engine.tracks.length < 2;
   player.querySelector(".key.own").textContent = engineName;
   button.onclick = () => (request === null ? play() : pause());
   slider.oninput = () => {
@@ -120,7 +163,7 @@ function createPlayer(bundle, motion, engine, engineName) {
     at = Number(slider.value);
     draw();
   };
-  turn.oninput = darkTheme.onchange = draw;
+  controls.oninput = choice.onchange = darkTheme.onchange = draw;
   new ResizeObserver(draw).observe(canvas);
   return player;
 }

@@ -1,65 +1,18 @@
-// A robot's links, seen from a little above. A pose is [x, y, z, qw, qx, qy, qz].
+// A robot: the reference as a grey solid, and the engine as a skeleton that turns solid where it departs.
 
-const ELEVATION = 0.25;
-const BASE_COLUMNS = ["x", "y", "z", "qw", "qx", "qy", "qz"].map((name) => `base.${name}`);
-const IDENTITY = [0, 0, 0, 1, 0, 0, 0];
+// A body that is this share of the robot's size away from the reference's has departed.
+const DEPARTED = 0.02;
+const GREY = shadesOf("#c9ced6");
+const MARKED = shadesOf("#ffd24d");
 
-const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
-
-function rotate(pose, vector) {
-  const once = cross(pose.slice(4), vector);
-  const twice = cross(pose.slice(4), once);
-  return vector.map((value, axis) => value + 2 * (pose[3] * once[axis] + twice[axis]));
-}
-
-function transform(pose, point) {
-  return rotate(pose, point).map((value, axis) => value + pose[axis]);
-}
-
-function compose(a, b) {
-  const [u, v] = [a.slice(4), b.slice(4)];
-  const scalar = a[3] * b[3] - u[0] * v[0] - u[1] * v[1] - u[2] * v[2];
-  const vector = cross(u, v).map((value, axis) => value + a[3] * v[axis] + b[3] * u[axis]);
-  return [...transform(a, b.slice(0, 3)), scalar, ...vector];
-}
-
-function jointPose({ axis, slides }, position) {
-  if (slides) return [...axis.map((part) => part * position), 1, 0, 0, 0];
-  return [0, 0, 0, Math.cos(position / 2), ...axis.map((part) => part * Math.sin(position / 2))];
-}
-
-// Points on a shape, in its body's frame, whose convex hull is its outline from any side.
-function shapePoints({ body_from_shape: pose, size, round }) {
-  const ring = round
-    ? Array.from({ length: 16 }, (_, step) => [Math.cos((step * Math.PI) / 8), Math.sin((step * Math.PI) / 8)])
-    : [[1, 1], [1, -1], [-1, -1], [-1, 1]];
-  return [-1, 1].flatMap((end) =>
-    ring.map(([x, y]) => transform(pose, [(x * size[0]) / 2, (y * size[1]) / 2, (end * size[2]) / 2])));
-}
-
-// Andrew's monotone chain.
-function convexHull(points) {
-  const turn = (a, b, c) => (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
-  const half = (sorted) => {
-    const chain = [];
-    for (const point of sorted) {
-      while (chain.length > 1 && turn(chain.at(-2), chain.at(-1), point) <= 0) chain.pop();
-      chain.push(point);
-    }
-    return chain.slice(0, -1);
-  };
-  points.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-  return half(points).concat(half(points.reverse()));
-}
-
-function robotScene({ figure: { bodies } }, columns, truthFrames) {
+function robotScene({ figure: { bodies }, surfaces }, columns, truthFrames) {
   const base = BASE_COLUMNS.map((name) => columns.indexOf(name));
   const floats = !base.includes(-1);
   const jointColumns = bodies.map((body) => columns.indexOf(body.joint?.column));
-  const shapes = bodies.map((body) => body.shapes.map(shapePoints));
-
-  // A fixed base without a shape is only the world's origin.
-  const isShown = (body) => body > 0 || floats || shapes[0].length > 0 || bodies.length === 1;
+  const solids = bodies.map((body, index) =>
+    [...body.shapes.map(solidOfShape), ...surfaces.filter((it) => it.body === index).map(solidOfSurface)]);
+  const isLeaf = bodies.map((_, index) => !bodies.some((body) => body.joint?.parent === index));
+  const tips = bodies.map((body) => body.center_of_mass);
 
   // The view follows the reference's base, which may fall a long way.
   function poses(frame, truth) {
@@ -78,39 +31,74 @@ function robotScene({ figure: { bodies } }, columns, truthFrames) {
     return all;
   }
 
-  const stride = Math.ceil(truthFrames.length / 60);
-  const swept = truthFrames.filter((_, index) => index % stride === 0).flatMap((frame) =>
-    poses(frame, frame).flatMap((pose, body) =>
-      (isShown(body) ? [[0, 0, 0], bodies[body].center_of_mass, ...shapes[body].flat()] : []).map((point) => transform(pose, point))));
+  const outlines = solids.map((own, body) => {
+    const points = own.flatMap((solid) => solid.points);
+    const stride = Math.ceil(points.length / 24);
+    return points.length > 0 || body === 0 ? points.filter((_, index) => index % stride === 0) : [[0, 0, 0]];
+  });
+  const extentAt = (frame) => poses(frame, frame).flatMap((pose, body) => outlines[body].map((point) => transform(pose, point)));
+  const stride = Math.ceil(truthFrames.length / 30);
+  const swept = truthFrames.filter((_, index) => index % stride === 0).flatMap(extentAt);
+  if (swept.length === 0) swept.push([0, 0, 0]);
+  const spanOf = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity) - values.reduce((a, b) => Math.min(a, b), Infinity);
+  const size = Math.max(...[0, 1, 2].map((axis) => spanOf(swept.map((point) => point[axis]))));
   let fit = {};
 
-  function drawRobot(context, all, toCanvas, color, isTruth) {
+  function projector({ azimuth, elevation }) {
+    const [sin, cos, lift, level] = [Math.sin(azimuth), Math.cos(azimuth), Math.sin(elevation), Math.cos(elevation)];
+    return ([x, y, z]) => [x * cos + y * sin, (y * cos - x * sin) * lift + z * level, z * lift - (y * cos - x * sin) * level];
+  }
+
+  function drawSkeleton(context, all, toCanvas, color) {
     for (const [index, pose] of all.entries()) {
-      if (!isShown(index)) continue;
-      const at = (point) => toCanvas(transform(pose, point));
-      for (const shape of shapes[index]) paintShape(context, convexHull(shape.map(at)), color, isTruth);
-      const { joint, center_of_mass: centre } = bodies[index];
-      const parent = joint && all[joint.parent] && isShown(joint.parent) ? [toCanvas(all[joint.parent])] : [];
-      strokeLine(context, [...parent, at([0, 0, 0]), at(centre)], color, isTruth ? 4 : 1);
-      if (joint) strokeLine(context, [at([0, 0, 0]), at([1e-6, 1e-6, 1e-6])], color, isTruth ? 10 : 5);
+      const { joint } = bodies[index];
+      const from = joint && (joint.parent > 0 || floats) ? [toCanvas(all[joint.parent])] : [];
+      const to = isLeaf[index] ? [toCanvas(transform(pose, tips[index]))] : [];
+      strokeLine(context, [...from, toCanvas(pose), ...to], color, 1.5);
+      if (joint) strokeLine(context, [toCanvas(pose), toCanvas(pose).map((part) => part + 0.01)], color, 5);
     }
   }
 
-  function draw(context, { width, height, colors, azimuth }, moment) {
-    const [sin, cos] = [Math.sin(azimuth), Math.cos(azimuth)];
-    const project = ([x, y, z]) => [x * cos + y * sin, (y * cos - x * sin) * Math.sin(ELEVATION) + z * Math.cos(ELEVATION)];
-    const view = [width, height, azimuth].join();
-    if (fit.view !== view) fit = { view, ...fitTo(swept.map(project), width, height, 24) };
-    const toCanvas = (point) => fit.place(project(point));
-    drawRobot(context, poses(moment.truth, moment.truth), toCanvas, colors.truth, true);
-    if (moment.own) drawRobot(context, poses(moment.own, moment.truth), toCanvas, colors.own, false);
+  function draw(context, { width, height, colors, view }, moment) {
+    const project = projector(view);
+    const key = [width, height, view.azimuth, view.elevation].join();
+    if (fit.key !== key) fit = { key, ...fitTo(swept.map(project), width, height, 20) };
+    const truth = poses(moment.truth, moment.truth);
+    const own = moment.own && poses(moment.own, moment.truth);
+    const marked = jointColumns.findIndex((column) => column >= 0 && column === moment.marked);
+    // Zooming closes in on the marked joint.
+    const focus = fit.place(project(truth[Math.max(0, marked)]));
+    const toCanvas = (point) => {
+      const seen = project(point);
+      const [x, y] = fit.place(seen).map((part, axis) => (marked < 0 ? [width, height][axis] / 2 : focus[axis]) * (1 - view.zoom) + part * view.zoom);
+      return [x, y, seen[2] * fit.scale * view.zoom];
+    };
+    const placed = (pose, body, shades) => {
+      const [origin, ...ends] = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]].map((point) => toCanvas(transform(pose, point)));
+      const place = ([x, y, z]) => origin.map((at, axis) => at + x * (ends[0][axis] - at) + y * (ends[1][axis] - at) + z * (ends[2][axis] - at));
+      return solids[body].map(({ points, faces }) => ({ points: points.map(place), faces, shades }));
+    };
+    const hasDeparted = (body) => outlines[body].some((point) => {
+      const [a, b] = [truth, own].map((all) => transform(all[body], point));
+      return Math.hypot(...a.map((part, axis) => part - b[axis])) > DEPARTED * size;
+    });
+    const ownShades = shadesOf(colors.own);
+    const departed = own ? own.flatMap((pose, body) => (hasDeparted(body) ? placed(pose, body, ownShades) : [])) : [];
+    paintSolids(context, [...truth.flatMap((pose, body) => placed(pose, body, body === marked ? MARKED : GREY)), ...departed]);
+    if (own) drawSkeleton(context, own, toCanvas, colors.own);
     context.fillStyle = colors.faint;
     if (floats) context.fillText("the view follows the reference's base", 4, 14);
-    return fit.scale;
+    return fit.scale * view.zoom;
   }
 
-  // A single hinge is seen along its axis, and anything else from a corner.
-  const only = bodies.length === 2 && bodies[1].joint;
-  const axis = only && !only.slides && rotate(only.parent_from_joint, only.axis);
-  return { draw, azimuth: axis ? (Math.atan2(-axis[0], axis[1]) * 180) / Math.PI : 55 };
+  // A single hinge is seen along its axis, and anything else from near its widest side.
+  function firstView() {
+    const only = bodies.length === 2 && bodies[1].joint;
+    const axis = only && !only.slides && rotate(only.parent_from_joint, only.axis);
+    if (axis) return { azimuth: (Math.atan2(-axis[0], axis[1]) * 180) / Math.PI, elevation: Math.abs(axis[2]) > 0.9 ? 80 : 10 };
+    const start = extentAt(truthFrames[0]);
+    const widthFrom = (degrees) => spanOf(start.map((point) => projector({ azimuth: (degrees * Math.PI) / 180, elevation: 0 })(point)[0]));
+    return { azimuth: [30, 60, 120, 150].reduce((a, b) => (widthFrom(b) > widthFrom(a) ? b : a)), elevation: 15 };
+  }
+  return { draw, view: firstView() };
 }

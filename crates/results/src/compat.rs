@@ -278,7 +278,7 @@ convert!(Finding, record::Finding, {
 }, identity, identity);
 convert!(ScenarioRecord, record::ScenarioRecord, {
     name, description, file, robot_file, warnings, figure, boat; lists: motions; maps: inputs, lines
-});
+}, identity, identity);
 convert!(Motion, record::MotionRecord, {
     name, timestep, duration, table, scenario_file, method, reference_error, coordinates
 });

@@ -88,6 +88,12 @@ pub struct Change {
     pub old: String,
     /// What the run has.
     pub new: String,
+    /// Of both, if they are numbers that have one.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub unit: String,
+    /// For a run that fails now and did not before: the causes of that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<String>,
     /// The likely reason. May be empty.
     pub reason: String,
     /// The command to run next. May be empty.

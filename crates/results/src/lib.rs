@@ -9,10 +9,12 @@ mod honour;
 mod json;
 mod keys;
 mod merge;
+mod number;
 pub mod record;
 mod run;
 mod scenario;
 mod selection;
+mod surface;
 mod table;
 
 pub use baseline::{Baseline, Blessing, GateOptions};
@@ -20,6 +22,7 @@ pub use baseline::{Baseline, Blessing, GateOptions};
 pub use compat::{Change, Check, Finding, Gate, Motion, Results, Run, ScenarioRecord};
 pub use document::ExitCode;
 pub use gate::Effect;
+pub use number::spelled;
 pub use run::{Problem, RunError, Trace, Verdict};
 pub use scenario::{
     BoatScene, Coordinate, Figure, FigureBody, FigureJoint, FigureShape, Pose, Unit,

@@ -8,3 +8,4 @@ pub use crate::keys::{CheckKind, Constraint, InputKey, Part, Quantity};
 pub use crate::run::{Alternative, Check, Finding, Run};
 pub use crate::scenario::{MotionRecord, ScenarioRecord};
 pub use crate::selection::ProjectList;
+pub use crate::surface::Surface;

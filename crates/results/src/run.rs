@@ -90,6 +90,28 @@ impl Run {
     /// The metric that holds how much of the motions was compared by restarting the reference.
     pub const RESTARTED_SECONDS: &str = "restarted_seconds";
 
+    /// The unit of one of its metrics. Empty for a ratio.
+    pub fn unit_of(&self, metric: &str) -> &'static str {
+        // The largest error may be an angle's or a length's.
+        let of_largest = |kinds: [(CheckKind, &'static str); 2]| {
+            let checks = self.checks.iter().filter_map(|check| {
+                Some((check.value?, kinds.iter().find(|it| it.0 == check.kind)?.1))
+            });
+            checks.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, unit)| unit)
+        };
+        match metric.rsplit('.').next().unwrap_or_default() {
+            "position_error" => of_largest([(CheckKind::Angle, "rad"), (CheckKind::Length, "m")]),
+            "velocity_error" => of_largest([
+                (CheckKind::AngularVelocity, "rad/s"),
+                (CheckKind::LinearVelocity, "m/s"),
+            ]),
+            "energy_joules_error" => "J",
+            "base_position_error" => "m",
+            Self::RESTARTED_SECONDS => "s",
+            _ => "",
+        }
+    }
+
     /// What was not done, and then the notes.
     pub fn remarks(&self) -> Vec<String> {
         let not_done = self.not_done.iter().map(|check| format!("not done: {check}"));

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Problem;
 use crate::keys::{InputKey, Part};
+use crate::surface::Surface;
 
 /// A scenario or, for `check`, a robot with its generated motions.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +40,9 @@ pub struct ScenarioRecord {
     /// What the player draws of a robot.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub figure: Option<Figure>,
+    /// The meshes of that figure.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub surfaces: Vec<Surface>,
     /// What the plots and the player draw around a boat.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub boat: Option<BoatScene>,
@@ -117,7 +121,7 @@ pub struct FigureBody {
     pub joint: Option<FigureJoint>,
     /// In the body's frame, in m.
     pub center_of_mass: [f64; 3],
-    /// Its primitive shapes or, without any, the solid box that has its inertia.
+    /// Its primitive shapes, and thin limbs where its shape is not known.
     pub shapes: Vec<FigureShape>,
 }
 

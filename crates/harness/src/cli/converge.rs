@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use backend::{Engine, EngineError, EngineSpec};
-use judge::{Convergence, Equilibrium, Point, Refusal, Trial};
+use judge::{Convergence, Equilibrium, LargestStep, Point, Refusal, Trial};
 use model::scenario::{Scenario, Tolerance};
-use report::{ReportFolder, Sweep, SweepPoint};
-use results::ExitCode;
+use report::{ReportFolder, StepAdvice, Sweep, SweepPoint};
+use results::{ExitCode, spelled};
 
 use super::judging;
 use super::run::DEFAULT_ENGINES;
@@ -88,7 +88,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
     let json = Convergence::to_json(&item.name, &sweeps);
     folder.write("convergence.json", json).map_err(Failure::incomplete)?;
     let curves: Vec<Sweep> = sweeps.iter().map(curve).collect();
-    let finished = folder.finish_convergence(&item.name, &curves, tolerance.position);
+    let advice: Vec<StepAdvice> = sweeps.iter().map(advice).collect();
+    let finished = folder.finish_sweeps(&item.name, &curves, &advice, &tolerance);
     finished.map_err(Failure::incomplete)?;
     console::note(format!("the plots are in {}", out.join("index.html").display()));
     Ok(sweeps.iter().map(Convergence::exit_code).max().unwrap_or(ExitCode::BadInput))
@@ -136,9 +137,14 @@ impl Study {
 
 fn table(sweep: &Convergence) -> String {
     let mut lines = vec![format!("{} {}", sweep.engine, sweep.engine_version)];
-    lines.extend(sweep.points.first().map(|_| "    step (s)  position error  cost (s)".into()));
+    lines.extend(sweep.recommendation().map(|words| format!("  {words}")));
+    lines.extend(
+        sweep.points.first().map(|_| "    step (s)  position error (rad or m)  cost (s)".into()),
+    );
     lines.extend(sweep.points.iter().map(|point| {
-        format!("  {:>10.3e}  {:>14.3e}  {:>8.3}", point.timestep, point.error, point.seconds)
+        let [step, error, cost] = [(point.timestep, 6), (point.error, 3), (point.seconds, 2)]
+            .map(|it| spelled(it.0, it.1));
+        format!("  {step:>10}  {error:>25}  {cost:>8}")
     }));
     lines.extend(sweep.conclusions().iter().map(|conclusion| format!("  {conclusion}")));
     lines.join("\n") + "\n\n"
@@ -148,6 +154,16 @@ fn curve(sweep: &Convergence) -> Sweep {
     let point = |&Point { timestep, error, seconds, .. }| SweepPoint { timestep, error, seconds };
     let points = sweep.points.iter().map(point).collect();
     Sweep { engine: sweep.engine.clone(), summary: sweep.conclusions().join("; "), points }
+}
+
+fn advice(sweep: &Convergence) -> StepAdvice {
+    let mut advice = StepAdvice::default();
+    advice.sentence = sweep.recommendation().unwrap_or_default();
+    if let Some(LargestStep::Confirmed { timestep, .. }) = sweep.largest_step {
+        (advice.timestep, advice.binding_tolerance) =
+            (Some(timestep), sweep.binding_tolerance.unwrap_or_default());
+    }
+    advice
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

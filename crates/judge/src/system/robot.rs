@@ -122,7 +122,8 @@ impl System for Robot {
     }
 
     fn describe(&self, record: &mut ScenarioRecord) {
-        record.figure = Some(figure::of(&self.scenario.robot.mechanism));
+        let (figure, surfaces) = figure::of(&self.scenario.robot);
+        (record.figure, record.surfaces) = (Some(figure), surfaces);
         fingerprint::parts(self.scenario.robot.mechanism.parts(), record);
     }
 }

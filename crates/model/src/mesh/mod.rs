@@ -62,13 +62,16 @@ impl TriangleMesh {
         if corners.iter().flatten().flatten().any(|coordinate| !coordinate.is_finite()) {
             return Err(malformed("one of its coordinates is not a finite number"));
         }
+        // Exporters leave round-off between the copies of one corner.
+        let grid = 1e-8 * corners.iter().flatten().map(Vector3::amax).fold(0.0, f64::max);
         let (mut vertices, mut known) = (Vec::new(), HashMap::new());
         let mut index = |corner: Vector3<f64>| {
-            // Adding zero turns −0 into 0.
-            *known.entry(corner.data.0[0].map(|it| (it + 0.0).to_bits())).or_insert_with(|| {
-                vertices.push(corner);
-                vertices.len() - 1
-            })
+            *known.entry(corner.data.0[0].map(|it| (it / grid).round() as i64)).or_insert_with(
+                || {
+                    vertices.push(corner);
+                    vertices.len() - 1
+                },
+            )
         };
         let triangles = corners.iter().map(|triangle| triangle.map(&mut index));
         let triangles: Vec<_> = triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect();

@@ -92,12 +92,12 @@ class MujocoStepping(Simulation):
     def _advance(self, count: int) -> Any:
         """A row of `qpos` and `qvel` after each step."""
         step, model, data = mujoco.mj_step, self._model, self._data
-        positions, velocities = self._qpos.tobytes, self._qvel.tobytes
+        positions, velocities = self._qpos.data, self._qvel.data
         recorded = bytearray()
         for _ in range(count):
             step(model, data)
-            recorded += positions()
-            recorded += velocities()
+            recorded += positions
+            recorded += velocities
         return np.frombuffer(recorded, self._qpos.dtype).reshape(count, -1)
 
 

@@ -189,11 +189,17 @@ pub(crate) fn parse_states(line: &[u8], count: usize, states: &mut States) -> Re
         packed: Option<String>,
     }
     let width = states.coordinates().width();
-    let values = match parse(line)? {
-        Stepped { states: Some(rows), packed: None } => flatten(&rows, count, width),
-        Stepped { states: None, packed: Some(text) } => unpack(&text, count, width),
-        Stepped { states: None, packed: None } => Err("neither `states` nor `packed`".into()),
-        Stepped { .. } => Err("both `states` and `packed`".into()),
+    // Base64 needs no escapes, so the usual reply is read without two passes of the JSON parser.
+    let plain = line.trim_ascii_end().strip_prefix(br#"{"packed":""#);
+    let plain = plain.and_then(|rest| unpack(rest.strip_suffix(br#""}"#)?, count, width).ok());
+    let values = match plain {
+        Some(values) => Ok(values),
+        None => match parse(line)? {
+            Stepped { states: Some(rows), packed: None } => flatten(&rows, count, width),
+            Stepped { states: None, packed: Some(text) } => unpack(text.as_bytes(), count, width),
+            Stepped { states: None, packed: None } => Err("neither `states` nor `packed`".into()),
+            Stepped { .. } => Err("both `states` and `packed`".into()),
+        },
     };
     let values = values.map_err(BadReply::Invalid)?;
     (0..count).for_each(|row| states.push_row(values[row * width..][..width].iter().copied()));
@@ -212,7 +218,7 @@ fn flatten(rows: &[Vec<Number>], count: usize, width: usize) -> Result<Vec<f64>,
     }
 }
 
-fn unpack(text: &str, count: usize, width: usize) -> Result<Vec<f64>, String> {
+fn unpack(text: &[u8], count: usize, width: usize) -> Result<Vec<f64>, String> {
     let bytes = BASE64_STANDARD.decode(text);
     let bytes = bytes.map_err(|error| format!("`packed` states that are not base64 ({error})"))?;
     match bytes.as_chunks() {

@@ -8,7 +8,7 @@ use results::record::{Change, Results};
 use crate::diff::{Account, Entry};
 use crate::outcome::{Outcome, Outcomes, Standing, grouped, run_title};
 use crate::pair::PairOutcome;
-use crate::reason::change_lines;
+use crate::reason::{change_lines, is_edit};
 use crate::text::{self, one_line};
 
 /// GitHub shows no more than ten of each level for a step, and fifty for a job.
@@ -56,7 +56,7 @@ fn of_run<'a>(outcome: &Outcome<'a>) -> Vec<Annotation<'a>> {
     let (level, known) = match outcome.standing {
         Standing::Known => (Level::Notice, "known "),
         Standing::Pass => (Level::Notice, ""),
-        Standing::Worse if outcome.is_known() => (Level::Warning, ""),
+        Standing::Worse | Standing::Edited if outcome.is_known() => (Level::Warning, ""),
         _ => (Level::Error, ""),
     };
     let reasons = outcome.reasons().into_iter().map(|reason| Annotation {
@@ -93,7 +93,12 @@ fn of_pair<'a>(pair: &PairOutcome<'a>) -> Vec<Annotation<'a>> {
 }
 
 fn of_change<'a>(change: &Change, file: Option<&'a str>) -> Annotation<'a> {
-    let title = format!("worse than the baseline: {}", run_title(&change.scenario, &change.engine));
+    let title = match is_edit(change) {
+        true => format!("edited since the baseline: {}", text::name(&change.scenario)),
+        false => {
+            format!("worse than the baseline: {}", run_title(&change.scenario, &change.engine))
+        }
+    };
     Annotation { level: Level::Error, file, line: change.line, title, body: change_lines(change) }
 }
 

@@ -60,7 +60,9 @@ fn case(outcome: &Outcome) -> TestCase {
         Standing::Pass => TestCaseStatus::success(),
         Standing::Known => known(&message),
         Standing::Fail => red(NonSuccessKind::Failure, &outcome.causes(), &message, &details),
-        Standing::Worse => red(NonSuccessKind::Failure, word, &message, &details),
+        Standing::Worse | Standing::Edited => {
+            red(NonSuccessKind::Failure, word, &message, &details)
+        }
         Standing::Error | Standing::Unsupported => {
             red(NonSuccessKind::Error, word, &message, &details)
         }
@@ -108,7 +110,7 @@ fn details(outcome: &Outcome) -> Vec<String> {
     for change in &outcome.changes {
         lines.push(format!(
             "baseline, {}: {}",
-            effect_word(change.effect),
+            effect_word(change),
             change_lines(change).join("; ")
         ));
     }

@@ -34,7 +34,7 @@ fn honours(outcomes: &Outcomes) -> String {
 
 fn change(shared: &SharedChange) -> String {
     let change = shared.change;
-    let (effect, what) = (effect_word(change.effect), prose(&change_sentence(change)));
+    let (effect, what) = (effect_word(change), prose(&change_sentence(change)));
     let next = if change.next.is_empty() {
         String::new()
     } else {

@@ -36,7 +36,7 @@ pub(crate) fn mark(standing: Standing) -> &'static str {
     match standing {
         Standing::Pass => "✅",
         Standing::Known => "🟡",
-        Standing::Fail | Standing::Worse => "❌",
+        Standing::Fail | Standing::Worse | Standing::Edited => "❌",
         Standing::Error | Standing::Unsupported => "⚠️",
     }
 }

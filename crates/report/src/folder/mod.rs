@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use model::Diagnostic;
+use model::scenario::Tolerance;
 use rayon::prelude::*;
 use results::diff::Diff;
 use results::record::{Results, Run, ScenarioRecord};
@@ -22,7 +23,7 @@ use crate::outcome::Outcomes;
 use crate::page::{self, Drawing};
 use crate::tables::write_table;
 use crate::view::MotionView;
-use crate::{Sweep, Tables, ci, plot};
+use crate::{StepAdvice, Sweep, Tables, ci, plot};
 use manifest::Manifest;
 use names::motion_file;
 use staging::Staging;
@@ -94,7 +95,7 @@ impl ReportFolder {
         &self,
         scenario: &mut ScenarioRecord,
         runs: &mut [Run],
-        tables: Tables,
+        mut tables: Tables,
     ) -> Result<(), Diagnostic> {
         let path = |motion: &str, stem: &str| {
             motion_file("trajectories", &scenario.name, motion, &format!("{stem}.csv"))
@@ -113,6 +114,10 @@ impl ReportFolder {
         files.par_iter().try_for_each(|(path, table)| {
             self.staging.stage(path, |out| write_table(table, out))
         })?;
+        tables.align_quaternions(|run, trace| {
+            let name = &runs.get(run)?.traces.get(trace)?.motion;
+            scenario.motions.iter().position(|motion| motion.name == *name)
+        });
         self.draw(scenario, &MotionView::all(scenario, runs, &tables, &self.engines))
     }
 
@@ -171,19 +176,20 @@ impl ReportFolder {
     }
 
     /// Finishes with a study of convergence in place of results: `plots/step.svg`,
-    /// `plots/cost.svg` and `index.html`. The tolerance is of position, in rad or m.
-    pub fn finish_convergence(
+    /// `plots/cost.svg` and `index.html`. `advice` has an entry for each sweep, or none.
+    pub fn finish_sweeps(
         self,
         title: &str,
         sweeps: &[Sweep],
-        tolerance: Option<f64>,
+        advice: &[StepAdvice],
+        tolerance: &Tolerance,
     ) -> Result<(), Diagnostic> {
-        let plots = plot::convergence_plots(title, sweeps, tolerance);
+        let plots = plot::convergence_plots(title, sweeps, advice, tolerance.position);
         for plot in &plots {
             self.write(&format!("plots/{}.svg", plot.name), &plot.svg)?;
         }
         self.staging.stage(PAGE, |out| {
-            page::write_convergence_page(title, sweeps, tolerance, &plots, out)
+            page::write_convergence_page(title, sweeps, advice, tolerance, &plots, out)
         })?;
         self.publish()
     }

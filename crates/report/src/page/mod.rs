@@ -20,15 +20,19 @@ pub(crate) use convergence::write_convergence_page;
 pub(crate) use diff::write_diff_page;
 
 use crate::folder::stem;
-use crate::outcome::{Outcome, Outcomes};
+use crate::outcome::{Outcome, Outcomes, distinct, grouped};
 use crate::{reason, text};
+use run::Headline;
 
 /// Past this many bytes of bundles, the remaining scenarios show the plots beside the page.
 const MOST_BUNDLE_BYTES: u64 = 64 << 20;
 
 const SCRIPT: &str = concat!(
     "\"use strict\";\n",
+    include_str!("../../templates/pose.js"),
+    include_str!("../../templates/solids.js"),
     include_str!("../../templates/robot.js"),
+    include_str!("../../templates/joint.js"),
     include_str!("../../templates/boat.js"),
     include_str!("../../templates/player.js"),
     include_str!("../../templates/page.js"),
@@ -55,6 +59,26 @@ struct Page<'a> {
 impl<'a> Page<'a> {
     fn find(&self, runs: &[&'a Outcome<'a>], engine: &str) -> Option<&'a Outcome<'a>> {
         runs.iter().copied().find(|outcome| outcome.run.engine == engine)
+    }
+
+    /// What the filter searches besides the text that shows.
+    fn keywords(&self, runs: &[&Outcome]) -> String {
+        let reasons = runs.iter().flat_map(|outcome| outcome.reasons());
+        distinct(reasons.map(|reason| reason.label)).join(" ")
+    }
+
+    /// Each different headline once, with the runs that have it.
+    fn headlines(&self, runs: &[&'a Outcome<'a>]) -> Vec<(Headline<'a>, &'static str, String)> {
+        let told = runs.iter().filter_map(|outcome| Some((outcome.headline()?, outcome)));
+        let groups =
+            grouped(told, |(headline, outcome)| (headline.clone(), outcome.standing.word()));
+        let engines = |runs: &[(_, &&'a Outcome<'a>)]| {
+            text::some_names(&runs.iter().map(|it| it.1.run.engine.as_str()).collect::<Vec<_>>(), 4)
+        };
+        groups
+            .into_iter()
+            .map(|((headline, word), runs)| (headline, word, engines(&runs)))
+            .collect()
     }
 
     fn plots(&self, scenario: &str) -> &[(String, &'static str, String)] {

@@ -3,9 +3,12 @@
 use results::record::{Check, Finding};
 
 use crate::folder::{is_inner_path, stem};
-use crate::outcome::{Outcome, grouped};
+use crate::outcome::{Outcome, Standing, distinct, grouped};
 use crate::reason::{Reason, change_sentence};
 use crate::text;
+
+/// The one sentence and fix that the matrix shows, and what stands behind them.
+pub(super) type Headline<'a> = (String, &'a str, String);
 
 impl<'a> Outcome<'a> {
     /// The same in every report, so that a link to a run lasts.
@@ -13,12 +16,21 @@ impl<'a> Outcome<'a> {
         format!("{}/{}", stem(&self.run.scenario), stem(&self.run.engine))
     }
 
-    /// The one sentence and fix that the matrix shows, with the count of the other reasons.
-    pub(super) fn headline(&self) -> Option<(String, &'a str, usize)> {
-        let regressions = self.regressions().map(|it| (change_sentence(it), ""));
-        let mut all = regressions.chain(self.reasons().into_iter().map(|it| (it.message, it.fix)));
-        let (message, fix) = all.next()?;
-        Some((text::shortened(&text::one_line(&message), 400), fix, all.count()))
+    /// A new failure is told by its first finding, and an edit stands alone.
+    pub(super) fn headline(&self) -> Option<Headline<'a>> {
+        let reasons = self.reasons().into_iter().filter(|_| self.standing != Standing::Edited);
+        let changes = self.regressions().filter(|change| change.causes.is_empty());
+        let changes = changes.map(|it| (change_sentence(it), "", ""));
+        let mut all = changes.chain(reasons.map(|it| (it.message, it.fix, it.label)));
+        let (message, fix, _) = all.next()?;
+        let others: Vec<&str> = all.map(|it| it.2).collect();
+        let causes = distinct(others.iter().copied().filter(|label| !label.is_empty())).join(", ");
+        let more = match others.len() {
+            0 => String::new(),
+            count if causes.is_empty() => format!("and {count} more"),
+            count => format!("and {count} more: {causes}"),
+        };
+        Some((text::shortened(&text::one_line(&message), 400), fix, more))
     }
 
     /// The motion that the page shows first: where a position is farthest off, in a failed
@@ -49,13 +61,19 @@ impl<'a> Outcome<'a> {
 
     /// A finding's place and values, as far as it has them.
     pub(super) fn facts(&self, finding: &Finding) -> Vec<(&'static str, String)> {
-        let precise = |value| text::rounded(value, 5);
+        // A quantity ends with its unit, in brackets.
+        let named = finding
+            .quantity
+            .as_deref()
+            .map(|it| it.strip_suffix(')').and_then(|it| it.rsplit_once(" (")).unwrap_or((it, "")));
+        let precise =
+            |value| format!("{} {}", text::rounded(value, 5), named.map_or("", |it| it.1));
         let place =
             |line| format!("{}:{line}", finding.file.as_deref().or(self.file()).unwrap_or("line"));
         let facts = [
             ("joint", finding.joint.clone()),
             ("link", finding.link.clone()),
-            ("quantity", finding.quantity.clone()),
+            ("quantity", named.map(|it| it.0.into())),
             ("declared", finding.declared.map(precise)),
             ("observed", finding.observed.map(precise)),
             (

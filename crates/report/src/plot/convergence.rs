@@ -2,10 +2,11 @@
 
 use super::Plot;
 use super::axis::{Axis, Extent};
-use super::figure::Figure;
+use super::figure::{Figure, font, text_width};
 use super::panel::{Mark, Panel, WIDTH};
-use super::pen::Pen;
+use super::pen::{FAINT_TEXT, Pen};
 use super::thin::Point;
+use crate::text;
 
 const HEIGHT: f64 = 340.0;
 const GUIDE_ORDERS: [i32; 3] = [1, 2, 4];
@@ -32,16 +33,30 @@ pub struct SweepPoint {
     pub seconds: f64,
 }
 
+/// The step that a [`Sweep`] recommends.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct StepAdvice {
+    /// Empty if none was sought.
+    pub sentence: String,
+    /// In s, if a run has confirmed it.
+    pub timestep: Option<f64>,
+    /// The key of the tolerance that sets it.
+    pub binding_tolerance: &'static str,
+}
+
+/// The tolerance is of position.
 pub(crate) fn convergence_plots(
     title: &str,
     sweeps: &[Sweep],
+    advice: &[StepAdvice],
     tolerance: Option<f64>,
 ) -> [Plot; 2] {
     let plot = |name, caption: &'static str, panel| {
         let engines = sweeps.iter().enumerate();
         let mut legend: Vec<_> =
             engines.map(|(place, it)| (Pen::Engine(place), it.engine.clone())).collect();
-        legend.extend(tolerance.map(|_| (Pen::Tolerance, "tolerance".to_owned())));
+        legend.extend(tolerance.map(|_| (Pen::Tolerance, "position tolerance".to_owned())));
         let title = format!("{title}: {}", caption.to_lowercase());
         Plot {
             name,
@@ -49,15 +64,18 @@ pub(crate) fn convergence_plots(
             svg: Figure { title, legend, panels: vec![panel], columns: 1 }.to_svg(),
         }
     };
-    let mut by_step = panel(sweeps, tolerance, "time step (s)", |point| point.timestep);
+    let steps: Vec<f64> = advice.iter().filter_map(|it| it.timestep).collect();
+    let mut by_step = panel(sweeps, tolerance, &steps, "time step (s)", |point| point.timestep);
     add_slope_guides(&mut by_step);
-    let by_cost = panel(sweeps, tolerance, "computing time (s)", |point| point.seconds);
+    mark_steps(&mut by_step, advice);
+    let by_cost = panel(sweeps, tolerance, &[], "computing time (s)", |point| point.seconds);
     [plot("step", "Error against step", by_step), plot("cost", "Error against cost", by_cost)]
 }
 
 fn panel(
     sweeps: &[Sweep],
     tolerance: Option<f64>,
+    marked: &[f64],
     label: &str,
     x: fn(&SweepPoint) -> f64,
 ) -> Panel {
@@ -70,7 +88,7 @@ fn panel(
     let tolerance = tolerance.filter(|&tolerance| is_shown(tolerance));
     let points = || curves.iter().flatten();
     let or_decade = |extent: Option<Extent>| extent.unwrap_or(Extent { low: 0.1, high: 1.0 });
-    let across = or_decade(Extent::of(points().map(|point| point.0)));
+    let across = or_decade(Extent::of(points().map(|point| point.0).chain(marked.iter().copied())));
     let mut errors = or_decade(Extent::of(points().map(|point| point.1).chain(tolerance)));
     // A run that diverged would flatten all the others.
     errors.high = errors.high.min(1e3 * errors.low.max(1.0));
@@ -88,6 +106,21 @@ fn panel(
         panel.marks.extend(dots);
     }
     panel
+}
+
+/// An upright line at each recommended step, with words beside it.
+fn mark_steps(panel: &mut Panel, advice: &[StepAdvice]) {
+    let steps = advice.iter().enumerate().filter_map(|(place, it)| Some((place, it.timestep?, it)));
+    for (row, (place, step, advice)) in (1..).zip(steps) {
+        let (x, top) = (panel.x.fraction(step) * WIDTH, HEIGHT - 16.0 * f64::from(row));
+        let words = format!("{} s, set by {}", text::rounded(step, 6), advice.binding_tolerance);
+        let width = text_width(&words, &font(12.5, FAINT_TEXT));
+        let end = if x > width + 6.0 { x - 5.0 } else { x + width };
+        panel
+            .marks
+            .push(Mark::Line(Pen::Engine(place).ink().line(1.0), vec![(x, 0.0), (x, top + 6.0)]));
+        panel.marks.push(Mark::Words(words, (end, top)));
+    }
 }
 
 /// A fan of slopes in the lower right corner, which errors that grow with the step leave free.

@@ -118,7 +118,7 @@ pub(super) fn font(pixels: f64, ink: Ink) -> TextStyle<'static> {
     (FAMILY, pixels * UNITS_PER_PIXEL * SIZE_PER_EM).into_font().color(&ink.color())
 }
 
-fn text_width(words: &str, font: &TextStyle) -> f64 {
+pub(super) fn text_width(words: &str, font: &TextStyle) -> f64 {
     font.font.box_size(words).map_or(0.0, |size| f64::from(size.0) / UNITS_PER_PIXEL)
 }
 

@@ -13,7 +13,7 @@ mod pen;
 mod thin;
 
 pub(crate) use convergence::convergence_plots;
-pub use convergence::{Sweep, SweepPoint};
+pub use convergence::{StepAdvice, Sweep, SweepPoint};
 pub(crate) use diff::diff_plot;
 pub(crate) use motion::{motion_plots, overview};
 pub(crate) use pen::engine_colors;

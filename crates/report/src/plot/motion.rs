@@ -32,7 +32,12 @@ pub(crate) fn motion_plots(view: &MotionView) -> Vec<Plot> {
     }
     figures.retain(|(_, _, panels)| !panels.is_empty());
     let plot = |(name, caption, panels): (&'static str, &'static str, Vec<Panel>)| {
-        let title = format!("{}: {}", subject(view), caption.to_lowercase());
+        let title = match view.motion.coordinates.len() {
+            count if name == "state" && count > MOST_COORDINATES => {
+                format!("{}: {MOST_COORDINATES} of {count} coordinates", subject(view))
+            }
+            _ => format!("{}: {}", subject(view), caption.to_lowercase()),
+        };
         let mut legend = legend(view, name != "error", name == "error");
         legend.extend(drive::legend(&panels));
         Plot { name, caption, svg: Figure { title, legend, panels, columns: 1 }.to_svg() }

@@ -53,6 +53,10 @@ impl<'a> MotionView<'a> {
         let extent = self.extent_with(column, Extent::of(target.iter().map(|point| point.1)));
         let mut panel = Panel::new(title, self.time_axis(), Axis::linear(label, extent), height);
         self.shade_saturation(&mut panel, column);
+        let horizons = self.engines.iter().filter_map(EngineView::horizon);
+        if let Some(horizon) = horizons.reduce(f64::max) {
+            panel.shade_from(horizon, "not compared");
+        }
         for (pen, table) in self.tables() {
             let samples = peaks(pairs(table, "time", column), self.end(), SLICES);
             panel.curve(pen.line(), samples.iter().copied());
@@ -89,7 +93,8 @@ impl<'a> MotionView<'a> {
             unit => format!("error ({})", text::shortened(unit, 12)),
         };
         let y = Axis::logarithmic(label, error_extent(&curves, tolerances));
-        let mut panel = Panel::new(error_title(checks), self.time_axis(), y, height);
+        let mut panel =
+            Panel::new(error_title(checks, self.worst_joint(checks)), self.time_axis(), y, height);
 
         let horizon = |check: &Check| check.horizon.unwrap_or(self.end());
         let last_horizon = checks.iter().map(|it| horizon(it.1)).fold(0.0, f64::max);
@@ -106,6 +111,18 @@ impl<'a> MotionView<'a> {
         }
         panel
     }
+
+    /// The one whose position is farthest off in any engine, where there are several.
+    fn worst_joint(&self, checks: &[EngineCheck]) -> Option<String> {
+        let is_of_positions = |it: &&EngineCheck| it.0.position_check(&it.1.unit) == Some(it.1);
+        let (engine, check) = checks.iter().filter(is_of_positions).max_by(|a, b| {
+            let [a, b] = [a, b].map(|it| it.1.value.unwrap_or(f64::INFINITY));
+            a.total_cmp(&b)
+        })?;
+        let gaps = self.gaps(engine).into_iter().filter(|gap| gap.unit == check.unit);
+        let worst = gaps.max_by(|a, b| a.largest.total_cmp(&b.largest))?;
+        (self.motion.coordinates.len() > 1).then(|| text::shortened(worst.name, 28))
+    }
 }
 
 /// The checks under each tolerance, as it is printed.
@@ -114,7 +131,7 @@ fn by_tolerance<'a>(checks: &[EngineCheck<'a>]) -> Vec<(String, Vec<EngineCheck<
 }
 
 /// Engines' tolerances differ by their round-off, so each is named by its precision.
-fn error_title(checks: &[EngineCheck]) -> String {
+fn error_title(checks: &[EngineCheck], worst: Option<String>) -> String {
     let (check, groups) = (checks[0].1, by_tolerance(checks));
     let named = groups
         .iter()
@@ -123,7 +140,8 @@ fn error_title(checks: &[EngineCheck]) -> String {
         1 => text::quantity(check.tolerance, &check.unit),
         _ => named.collect::<Vec<_>>().join(", "),
     };
-    format!("{}: tolerance {tolerances}", check.kind.name().replace('_', " "))
+    let worst = worst.map_or(String::new(), |joint| format!(", worst at {joint}"));
+    format!("{}{worst}: tolerance {tolerances}", check.kind.name().replace('_', " "))
 }
 
 /// Holds every tolerance and the top of every curve, with some decades below to see it grow.

@@ -60,13 +60,9 @@ fn a_run_opens_and_plays_by_keyboard() {
     play_through(&mut browser);
     let text = browser.evaluate("document.body.innerText");
     // The stock swing ends at exp(-1.2) cos 20, and the truth at cos 20.
-    for part in [
-        "pivot.position is 0.285 rad off",
-        "textbook error",
-        "can_sleep",
-        "harness run 'swing'",
-        "99%",
-    ] {
+    for part in
+        ["pivot is 0.285 rad off", "textbook error", "can_sleep", "harness run 'swing'", "99%"]
+    {
         assert!(text.as_str().unwrap().contains(part), "{part} is not in {text}");
     }
     browser.evaluate("document.querySelector('.run:target .play').focus()");

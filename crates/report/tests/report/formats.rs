@@ -34,9 +34,9 @@ fn tell(scenarios: &[&str], adjust: impl FnOnce(Results) -> Results) -> Told {
 fn a_failure_comes_with_its_cause_fix_and_line() {
     let told = tell(&["swing"], |results| results);
     let expected = "\
-scenario  engine      verdict  compared  position error  tolerance used  cause
-swing     good        pass     3 of 4 s  3.99e-3            40% angle
-swing     good:stock  fail     3 of 4 s  0.699            69.9× angle    damping
+scenario  engine      verdict  compared  position error  worst check  cause
+swing     good        pass     3 of 4 s  0.00399 rad     angle 40%
+swing     good:stock  fail     3 of 4 s  0.699 rad       angle 69.9×  damping
 
 notes on good
   in swing: the mesh of pivot was left out

@@ -258,7 +258,14 @@ impl<'a> Comparison<'a> {
         old: impl ToString,
         new: impl ToString,
     ) -> &mut Change {
+        let is_new_failure = (kind, effect) == (Kind::Verdict, Effect::Worse);
+        let findings = self.run.findings.iter().filter(|_| is_new_failure);
+        let mut causes = Vec::new();
+        for cause in findings.map(|finding| finding.cause.to_string()) {
+            causes.extend((!causes.contains(&cause)).then_some(cause));
+        }
         self.changes.push_mut(Change {
+            causes,
             scenario: self.run.scenario.clone(),
             engine: self.run.engine.clone(),
             reason: if effect == Effect::Known { String::new() } else { self.reason.clone() },

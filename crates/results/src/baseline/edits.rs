@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::compare::Comparison;
 use super::inputs::{Edit, Edits};
 use crate::Effect;
-use crate::record::{ChangeKind as Kind, Part, Quantity};
+use crate::record::{ChangeKind as Kind, InputKey, Part, Quantity};
 
 /// An edit of every link is told by its first few.
 const MOST_EDITS_SHOWN: usize = 8;
@@ -16,10 +16,16 @@ impl Comparison<'_> {
         for edit in edits.physical.iter().take(MOST_EDITS_SHOWN) {
             let line = scenario.lines.get(edit.key.part()).copied();
             self.reason = match line.and(scenario.robot_file.as_ref()).or(scenario.file.as_ref()) {
-                Some(file) => format!("{file} has changed, or what it includes or overrides it"),
+                Some(file) => {
+                    format!("{file} has changed, or an include or a setting that it depends on")
+                }
                 None => "the built-in suite has changed with the harness".into(),
             };
-            self.note(Effect::Worse, Kind::Input, edit.key, &edit.old, &edit.new).line = line;
+            let slides = scenario
+                .inputs
+                .contains_key(&InputKey::new(edit.key.part().clone(), Quantity::SlidingAxis));
+            let change = self.note(Effect::Worse, Kind::Input, edit.key, &edit.old, &edit.new);
+            (change.line, change.unit) = (line, unit(edit.key, slides).into());
         }
         if let Some(more @ 1..) = edits.physical.len().checked_sub(MOST_EDITS_SHOWN) {
             let more = format!("{more} more changed");
@@ -56,4 +62,27 @@ impl Comparison<'_> {
         let line = self.scenario.lines.get(first).copied();
         self.note(Effect::Note, Kind::Input, what, "as blessed", edited).line = line;
     }
+}
+
+/// Empty for an input that has none, or whose numbers differ in theirs.
+fn unit(key: &InputKey, slides: bool) -> &'static str {
+    let [turning, sliding] = match key.quantity() {
+        Quantity::Mass => ["kg"; 2],
+        Quantity::Inertia => ["kg·m²"; 2],
+        Quantity::CenterOfMass
+        | Quantity::Origin { .. }
+        | Quantity::SailDist
+        | Quantity::RudderDist => ["m"; 2],
+        Quantity::Timestep | Quantity::Duration | Quantity::ControlPeriod => ["s"; 2],
+        Quantity::Gravity => ["m/s²"; 2],
+        Quantity::AirDensity | Quantity::WaterDensity => ["kg/m³"; 2],
+        Quantity::Damping | Quantity::Kd => ["N·m·s/rad", "N·s/m"],
+        Quantity::Stiffness | Quantity::Kp => ["N·m/rad", "N/m"],
+        Quantity::Friction | Quantity::EffortLimit | Quantity::EffortClamp => ["N·m", "N"],
+        Quantity::PositionLimits | Quantity::SpringPosition => ["rad", "m"],
+        Quantity::VelocityLimit => ["rad/s", "m/s"],
+        Quantity::Armature | Quantity::DeclaredArmature => ["kg·m²", "kg"],
+        _ => [""; 2],
+    };
+    if slides { sliding } else { turning }
 }

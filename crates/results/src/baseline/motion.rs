@@ -71,8 +71,9 @@ impl Comparison<'_> {
                     (false, true) if mended => Effect::Note,
                     _ => Effect::Worse,
                 };
-                let [before, now] = [before, now].map(|error| format!("{error:.3e}"));
-                self.note(effect, Kind::Metric, name, before, now);
+                let [before, now] = [before, now].map(|error| crate::spelled(error, 4));
+                let unit = self.run.unit_of(name).into();
+                self.note(effect, Kind::Metric, name, before, now).unit = unit;
             }
         }
     }
