@@ -1,4 +1,4 @@
-//! Measures the harness beside the alternatives, and prints the table of `docs/performance.md`.
+//! Measures the harness beside the alternatives, and prints the figures of `docs/performance.md`.
 
 mod bare_rapier;
 mod commands;

@@ -81,8 +81,8 @@ pub(crate) fn check_names(items: &[Item]) -> Result<(), Diagnostic> {
             let (name, first, second) = (&item.name, place(other), place(item));
             return Err(Diagnostic::new(
                 format!("two inputs are named `{name}`: {first} and {second}"),
-                "give each once, give a folder above both, so that their paths name them, \
-                 or give each a `name` in harness.toml",
+                "give each file only once. If they are different files, give a folder above \
+                 both, or give each a `name` in harness.toml",
             ));
         }
     }

@@ -92,8 +92,8 @@ impl Explainer<'_> {
         let noise = solver::noise_of_short_steps(simulation, experiment)?;
         let of_a_hinge = solver::constraint_error(self.engine, experiment)?;
         let message = format!(
-            "the engine's joints are constraints that it does not solve exactly: {of_a_hinge}. Short \
-             steps are lost in round-off, so no other cause can be sought: {noise}"
+            "the engine's joints are constraints that it does not solve exactly: {of_a_hinge}. \
+             Round-off swamps its short steps, so no other cause can be found: {noise}"
         );
         Some(self.finding(Cause::Solver, message))
     }
@@ -271,11 +271,10 @@ impl EngineMotion<'_> {
             format!("the engine's state diverges past all physical bounds at {} s", time(sample))
         } else if let Some((sample, limit)) = self.first_broken_limit() {
             let quantity = words(self.limits[limit].kind.name());
-            format!("the {quantity} error passes its tolerance at {} s", time(sample))
+            format!("the {quantity} error exceeds its tolerance at {} s", time(sample))
         } else if let Some((samples, quantity)) = restarted {
             format!(
-                "with the reference restarted from the engine's own state, the {} error passes its \
-                 tolerance between {} and {} s",
+                "with the reference restarted from the engine's own state, the {} error exceeds its tolerance between {} and {} s",
                 words(quantity.check().name()),
                 time(*samples.start()),
                 time(*samples.end())

@@ -239,7 +239,7 @@ impl Question {
         let mut check = Check::new(self.check.clone());
         (check.passed, check.value) = (passed, Some(f64::from(!passed)));
         check.reason = format!(
-            "`{}` is to be enforced. This is 1 if a probed joint breaks it, and otherwise 0.",
+            "You asked to enforce `{}`. This is 1 if a probed joint breaks it, and otherwise 0.",
             self.feature
         );
         check

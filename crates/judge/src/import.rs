@@ -63,7 +63,7 @@ impl Import {
     fn misreading(&self, run: &mut Run) -> Option<Finding> {
         run.checks.iter().find(|check| check.kind == CheckKind::Model && !check.passed)?;
         let finding = misreading::finding(&self.engine, &self.robot)?;
-        let first = "This may follow from the `import` finding. Mend that, and check again.";
+        let first = "This may follow from the `import` finding. Fix that first, and check again.";
         for other in &mut run.findings {
             // These are what a misread pose or number looks like, so other advice would mislead.
             let follows = [Cause::Kinematics, Cause::Inertia, Cause::Gravity, Cause::Unexplained];

@@ -72,7 +72,7 @@ impl ReferenceMotion {
         for limit in limits.iter_mut().filter(|it| it.last_sample < self.experiment().last_sample())
         {
             limit.reason += &format!(
-                " The comparison ends at {} s, where the position tolerance would pass {}% of the \
+                " The comparison ends at {} s, where the position tolerance would exceed {}% of the \
                  motion's range.",
                 self.experiment().time_of(horizon),
                 100.0 * WIDEST_SHARE
@@ -149,7 +149,7 @@ impl ReferenceMotion {
         };
         let unit = quantity.unit();
         let reason = format!(
-            "{MARGIN} times the largest error of any textbook scheme on the exact model at this step \
+            "{MARGIN} times the largest error of any textbook integrator on the exact model at this step \
              ({textbook:.3e} {unit}, {source}), plus {floor:.1e} {unit} for round-off and the \
              reference's own error."
         );

@@ -26,7 +26,7 @@ const WIDEST_DRIFT_SHARE: f64 = 0.5;
 pub struct Settings {
     /// The engines' step, in s. It must be positive.
     pub timestep: f64,
-    /// Chooses the states and the motions.
+    /// The random seed for the start poses and the motions.
     pub seed: u64,
     /// For the motions that have none of their own.
     pub tolerance: Tolerance,

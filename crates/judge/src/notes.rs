@@ -26,7 +26,7 @@ impl EngineMotion<'_> {
         let largest = limit.largest(&self.errors);
         (largest > limit.tolerance - limit.leeway).then(|| {
             format!(
-                "The {} error{} is {largest:.1e} {}. It passes, as it could come of {}.",
+                "The {} error{} is {largest:.1e} {}. It passes, because it could be caused by {}.",
                 limit.kind.name().replace('_', " "),
                 self.place(),
                 limit.quantity.unit(),
@@ -44,7 +44,7 @@ impl EngineMotion<'_> {
         (share > NOTABLE_DRIFT).then(|| {
             format!(
                 "Past the horizon{}, the energy drifts by {joules:.1e} J, which is {:.0}% of the \
-                 largest kinetic energy. Each stretch is as right as a textbook scheme makes it, but \
+                 largest kinetic energy. Each stretch is as accurate as a textbook integrator, but \
                  a run this long needs a finer step or a better integrator.",
                 self.place(),
                 100.0 * share

@@ -47,7 +47,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode, Failure> {
         let missing = results.problems.iter().map(|problem| problem.message.clone());
         let errors = (errors > 0).then(|| format!("{errors} of the runs ended in an error"));
         return Err(Failure::incomplete(format!(
-            "not everything is blessed, since {}\n  fix: mend that, run again and bless again",
+            "not everything is blessed, since {}\n  fix: fix that, run again and bless again",
             missing.chain(errors).collect::<Vec<_>>().join(", and ")
         )));
     }

@@ -22,14 +22,14 @@ const DEFAULT_ENGINES: &[&str] = &["rapier", "rapier:stock"];
 pub(super) struct Args {
     #[command(flatten)]
     robots: RobotArgs,
-    /// Chooses the states and the motions [default: 0]
+    /// The random seed for the start poses and the motions [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Give every joint that follows no other a servo with these gains, in N·m/rad and N·m·s/rad
+    /// Give every joint but the mimic joints a PD servo with these gains, in N·m/rad and N·m·s/rad
     #[arg(long, value_name = "KP,KD", allow_hyphen_values = true)]
     servo: Option<Gains>,
-    /// A relative difference of the model under this passes, with a note [default: 1e-4 for a stock
-    /// engine, and otherwise round-off]
+    /// The engine's model may differ from the file by this share, and pass with a note [default:
+    /// 1e-4 for a stock engine, and otherwise round-off]
     #[arg(long, value_name = "SHARE", value_parser = model_tolerance, allow_hyphen_values = true)]
     model_tolerance: Option<f64>,
     #[command(flatten)]
@@ -57,7 +57,7 @@ pub(super) struct RobotArgs {
     model: Option<String>,
     #[command(flatten)]
     xacro: XacroArgs,
-    /// Make what a URDF declares of these act: mimic, effort-limits, speed-limits,
+    /// Also simulate these parts of a URDF: mimic, effort-limits, speed-limits,
     /// position-limits, armature, springs, gravity-compensation [default: as harness.toml says]
     #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', value_parser = features::enforceable)]
     enforce: Vec<Feature>,

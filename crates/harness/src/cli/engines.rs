@@ -146,9 +146,9 @@ fn verify(
                 "under `stock`, the engine's own importer and defaults can be what breaks a convention"
             }
             (_, Some(_)) => {
-                "mend the first that is broken; a model that differs from the file can break one too"
+                "fix the first broken convention; a model that differs from the file can break one too"
             }
-            _ => "mend the first that is broken, as later checks lean on earlier ones",
+            _ => "fix the first broken convention, since later checks depend on earlier ones",
         });
     }
     Ok(code)

@@ -26,7 +26,7 @@ pub(super) struct Args {
     /// Print JSON, as `harness schema lint` describes it
     #[arg(long)]
     json: bool,
-    /// Write a copy of one URDF with the forms that importers misread written plainly, and lint that
+    /// Write a repaired copy of one URDF, which importers read correctly, and lint that
     #[arg(long, value_name = "OUT")]
     fix: Option<PathBuf>,
     /// In that copy, give these links the inertia of their shapes at the declared mass [default:

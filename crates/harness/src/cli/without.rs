@@ -4,8 +4,8 @@ use model::{Diagnostic, Feature};
 
 #[derive(clap::Args)]
 pub(super) struct WithoutArg {
-    /// Leave these out of both sides, for an engine that lacks them: armature, springs, servos,
-    /// effort-limits, mimic, gravity-compensation, speed-limits, position-limits
+    /// Leave these out of the engine and the reference, for an engine that lacks them: armature,
+    /// springs, servos, effort-limits, mimic, gravity-compensation, speed-limits, position-limits
     #[arg(long = "without", value_name = "FEATURE,...", value_delimiter = ',', value_parser = feature)]
     pub(super) features: Vec<Feature>,
 }

@@ -74,7 +74,7 @@ struct CheckTable {
     /// The engines' step, in s. The default is each file's own, or 0.001.
     #[schemars(with = "Option<f64>")]
     timestep: Option<Spanned<f64>>,
-    /// Chooses the states and the motions.
+    /// The random seed for the start poses and the motions.
     seed: Option<u64>,
     /// Fixes the root link of each of `robots`, even where its file leaves it free.
     #[serde(default)]

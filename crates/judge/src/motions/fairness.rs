@@ -62,7 +62,9 @@ pub(super) fn fairest(
 fn beyond_limits(experiment: &Experiment) -> Diagnostic {
     let name = &experiment.scenario.name;
     Diagnostic::new(
-        format!("the `{name}` motion passes a declared effort or speed, however gently it is run"),
+        format!(
+            "the `{name}` motion exceeds a declared effort or speed limit, however gently it is run"
+        ),
         "check that the joints' limits are meant",
     )
 }

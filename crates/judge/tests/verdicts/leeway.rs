@@ -45,7 +45,7 @@ fn a_balance_allows_for_the_model_tolerance() {
             "{engine:?} {tolerance:?}",
             engine = engine.spec()
         );
-        assert_eq!(has_note(&run, "come of a model that is off"), passes);
+        assert_eq!(has_note(&run, "caused by a model that is off"), passes);
     }
 }
 

@@ -161,10 +161,10 @@ impl<'a> Comparison<'a> {
             true => "another revision of the harness blessed this run".into(),
             _ if edited => "the physical inputs have changed".into(),
             _ if !suspects.is_empty() => suspects.join("; "),
-            _ if stricter => "the engine moves otherwise: either the harness now gives it your \
+            _ if stricter => "the engine moves differently: either the harness now gives it your \
                               file in another way and the pass was false, or it is another build"
                 .into(),
-            _ if revised => "the engine moves otherwise: either the harness now sets it up in \
+            _ if revised => "the engine moves differently: either the harness now sets it up in \
                              another way, or it is another build"
                 .into(),
             _ => "the inputs and the engine's version are the same, so look at how the engine is \

@@ -120,7 +120,8 @@ fn project_file(inventory: &Inventory, engines: &[EngineSpec], mimic: bool) -> S
          # Written by `harness bless`. Commit it.\n\
          baseline = \"harness-baseline.json\"\n\n\
          [check]\n\
-         # What the robots' files declare and is to act. `harness check --help` lists the choices.\n\
+         # The parts of a URDF to simulate besides its bodies and joints. `harness check --help` \
+         lists the choices.\n\
          {off}enforce = [\"mimic\"]\n",
         off = if mimic { "" } else { "# " },
         format = project::FORMAT,
