@@ -1,8 +1,9 @@
 //! Order, cost against accuracy, and the largest step that meets a tolerance.
 
 use backend::{Cause, Engine, EngineError};
+use model::spelled;
+use results::ExitCode;
 use results::record::{CheckKind, Finding};
-use results::{ExitCode, spelled};
 use serde::Serialize;
 
 use crate::findings::Purpose;
@@ -71,7 +72,7 @@ impl Trial {
             scheme: run.scheme,
             round_off_floor: sweep::round_off_floor(&points).filter(|_| run.findings.is_empty()),
             largest_step: largest.map(|it| it.0),
-            binding_tolerance: largest.and_then(|it| it.1).filter(|key| !key.is_empty()),
+            binding_tolerance: largest.and_then(|it| it.1),
             findings: run.findings,
             stability: None,
             error: None,

@@ -25,7 +25,7 @@ const MOST_TRIES: usize = 10;
 const SLOWEST_ORDER: f64 = 0.5;
 
 /// A step that was tried, its error as a share of the tolerance, and the key of the one that binds.
-type Try = (f64, f64, &'static str);
+type Try = (f64, f64, Option<&'static str>);
 
 /// One run of a sweep.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -113,7 +113,7 @@ impl Sweeper<'_> {
             let steps = (clock.duration() / timestep).round();
             if steps > self.most_steps as f64 {
                 return Ok(meets.map_or(
-                    (LargestStep::TooManySteps { timestep }, fails.map(|it| it.2)),
+                    (LargestStep::TooManySteps { timestep }, fails.and_then(|it| it.2)),
                     confirmed,
                 ));
             }
@@ -139,7 +139,7 @@ impl Sweeper<'_> {
         }
         let times_tolerance = fails.map_or(f64::INFINITY, |(_, share, _)| share);
         Ok(meets.map_or(
-            (LargestStep::Unreachable { times_tolerance }, fails.map(|it| it.2)),
+            (LargestStep::Unreachable { times_tolerance }, fails.and_then(|it| it.2)),
             confirmed,
         ))
     }
@@ -149,8 +149,8 @@ impl Sweeper<'_> {
     }
 
     /// The largest error of a run, as a share of what the user allows.
-    fn share_of_tolerance(&mut self, clock: Clock) -> Result<(f64, &'static str)> {
-        let Some((truth, errors, _)) = self.run(clock)? else { return Ok((f64::INFINITY, "")) };
+    fn share_of_tolerance(&mut self, clock: Clock) -> Result<(f64, Option<&'static str>)> {
+        let Some((truth, errors, _)) = self.run(clock)? else { return Ok((f64::INFINITY, None)) };
         let Tolerance { position, velocity, energy, energy_joules, .. } =
             truth.experiment.scenario.tolerance;
         let doubt = |quantity| truth.own_error(quantity, truth.experiment.last_sample());
@@ -163,8 +163,9 @@ impl Sweeper<'_> {
             energy_joules.map(|limit| joules / limit),
         ];
         let keys = ["position", "velocity", "energy", "energy_joules"];
-        let given = shares.into_iter().zip(keys).filter_map(|(share, key)| Some((share?, key)));
-        Ok(given.fold((0.0, ""), |most, it| if it.0 > most.0 { it } else { most }))
+        let given =
+            shares.into_iter().zip(keys).filter_map(|(share, key)| Some((share?, Some(key))));
+        Ok(given.fold((0.0, None), |most, it| if it.0 > most.0 { it } else { most }))
     }
 
     /// The truth, the largest errors and the seconds taken. `None` if the engine refuses the step.
@@ -206,5 +207,5 @@ fn slope(pair: &[Point]) -> f64 {
 }
 
 fn confirmed((timestep, share_of_tolerance, key): Try) -> (LargestStep, Option<&'static str>) {
-    (LargestStep::Confirmed { timestep, share_of_tolerance }, Some(key))
+    (LargestStep::Confirmed { timestep, share_of_tolerance }, key)
 }

@@ -1,8 +1,8 @@
 //! Users' words and our numbers, made fit to show.
 
+pub(crate) use model::spelled as rounded;
 use results::Problem;
 use results::record::Run;
-pub(crate) use results::spelled as rounded;
 
 /// The most characters of a name that a table, a title or a legend shows.
 const LONGEST_NAME: usize = 60;

@@ -9,7 +9,6 @@ mod honour;
 mod json;
 mod keys;
 mod merge;
-mod number;
 pub mod record;
 mod run;
 mod scenario;
@@ -22,7 +21,6 @@ pub use baseline::{Baseline, Blessing, GateOptions};
 pub use compat::{Change, Check, Finding, Gate, Motion, Results, Run, ScenarioRecord};
 pub use document::ExitCode;
 pub use gate::Effect;
-pub use number::spelled;
 pub use run::{Problem, RunError, Trace, Verdict};
 pub use scenario::{
     BoatScene, Coordinate, Figure, FigureBody, FigureJoint, FigureShape, Pose, Unit,

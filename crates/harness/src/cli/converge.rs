@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use backend::{Engine, EngineError, EngineSpec};
 use judge::{Convergence, Equilibrium, LargestStep, Point, Refusal, Trial};
 use model::scenario::{Scenario, Tolerance};
+use model::spelled;
 use report::{ReportFolder, StepAdvice, Sweep, SweepPoint};
-use results::{ExitCode, spelled};
+use results::ExitCode;
 
 use super::judging;
 use super::run::DEFAULT_ENGINES;

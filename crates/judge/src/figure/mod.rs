@@ -119,11 +119,12 @@ fn limbs(mechanism: &Mechanism, looks: &[Look]) -> Vec<Vec<FigureShape>> {
         reach[child] = reach[joint.parent] + offset.norm();
         ends[joint.parent].push(offset);
     }
+    let leads_its_body = |link| mechanism.bodies()[mechanism.placement(link).0].links[0] == link;
     for (index, link) in links.iter().enumerate() {
         // A last limb ends as far beyond its centre of mass as it begins before it. A welded part,
         // such as a head, may have its origin anywhere.
-        let is_limb = mechanism.bodies()[mechanism.placement(index).0].links[0] == index;
-        let tip = link.mass_properties().center_of_mass * if is_limb { 2.0 } else { 1.0 };
+        let tip =
+            link.mass_properties().center_of_mass * if leads_its_body(index) { 2.0 } else { 1.0 };
         if ends[index].is_empty() && looks[index].shapes.is_empty() {
             reach[index] += tip.norm();
             ends[index].push(tip);
@@ -144,7 +145,7 @@ fn limbs(mechanism: &Mechanism, looks: &[Look]) -> Vec<Vec<FigureShape>> {
             let turn = UnitQuaternion::rotation_between(&Vector3::z(), end).unwrap_or_default();
             limbs[body].push(rod(end / 2.0, turn, [width, width, end.norm()]));
         }
-        if mechanism.bodies()[body].links[0] == index {
+        if leads_its_body(index) {
             limbs[body].push(rod(Vector3::zeros(), UnitQuaternion::identity(), [1.6 * width; 3]));
         }
     }

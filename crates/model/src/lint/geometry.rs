@@ -98,8 +98,8 @@ pub(super) fn fault(
     form: Option<&Form>,
 ) -> Option<Diagnostic> {
     let link = &mechanism.parts().links()[index];
-    let of_centre =
-        form.filter(|_| matters(mechanism, index)).and_then(|form| centre_fault(link, form));
+    let matters = matters(mechanism, index);
+    let of_centre = form.filter(|_| matters).and_then(|form| centre_fault(link, form));
     of_centre.or_else(|| inertia_fault(mechanism, index, form)).or_else(|| {
         let (mass, volume) = (link.mass_properties().mass, form?.solid?.mass);
         let what = format!(
@@ -108,7 +108,7 @@ pub(super) fn fault(
             rounded(mass),
             rounded(volume)
         );
-        (matters(mechanism, index) && mass < LIGHTEST * volume)
+        (matters && mass < LIGHTEST * volume)
             .then(|| about(link, &what, "give the part's mass in kg"))
     })
 }

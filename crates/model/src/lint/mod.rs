@@ -94,10 +94,5 @@ fn mesh_name(path: &str) -> String {
 
 /// A number to three digits.
 fn rounded(value: f64) -> String {
-    let value: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-    if value == 0.0 || (1e-3..1e5).contains(&value.abs()) {
-        format!("{value}")
-    } else {
-        format!("{value:e}")
-    }
+    crate::spelled(value, 3)
 }

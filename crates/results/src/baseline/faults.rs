@@ -162,7 +162,7 @@ impl Comparison<'_> {
         if now > before || self.failed(CheckKind::Model).is_some() {
             let worse = now > before || self.options.strict;
             let effect = if worse { Effect::Worse } else { Effect::Better };
-            let [before, now] = [before, now].map(|residual| crate::spelled(residual, 4));
+            let [before, now] = [before, now].map(|residual| model::spelled(residual, 4));
             self.note(effect, Kind::Metric, MODEL_RESIDUAL, before, now);
         }
         now.total_cmp(&before)

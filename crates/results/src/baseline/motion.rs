@@ -71,7 +71,7 @@ impl Comparison<'_> {
                     (false, true) if mended => Effect::Note,
                     _ => Effect::Worse,
                 };
-                let [before, now] = [before, now].map(|error| crate::spelled(error, 4));
+                let [before, now] = [before, now].map(|error| model::spelled(error, 4));
                 let unit = self.run.unit_of(name).into();
                 self.note(effect, Kind::Metric, name, before, now).unit = unit;
             }

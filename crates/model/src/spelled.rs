@@ -1,4 +1,4 @@
-//! The one way in which reports write a number.
+//! The one way in which reports and lint write a number.
 
 /// A number to so many significant digits, less trailing zeros. It has an exponent only under
 /// 0.001, and from 100,000.
